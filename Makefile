@@ -1,0 +1,35 @@
+# Each target sets up what it needs in .venv, from Python 3.11 or later and make alone.
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/uv pip install --quiet --system-certs --python $(BIN)/python --editable
+
+.PHONY: demo test lint bench
+
+demo: .venv/base.installed
+	rm -f moodtide-demo.db moodtide-demo.db-shm moodtide-demo.db-wal
+	$(BIN)/moodtide demo
+	@echo "\nTo put moodtide on your PATH first: . $(BIN)/activate"
+
+test: .venv/dev.installed
+	$(BIN)/pytest
+
+lint: .venv/dev.installed
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
+
+bench: .venv/dev.installed
+	$(BIN)/python -m benchmarks.files $(FILES)
+
+$(BIN)/uv:
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet "uv>=0.14"
+
+.venv/base.installed: pyproject.toml | $(BIN)/uv
+	$(INSTALL) .
+	touch $@
+
+.venv/dev.installed: pyproject.toml | $(BIN)/uv
+	$(INSTALL) '.[dev,stream,train]'
+	touch $@

@@ -1,0 +1,3 @@
+from moodtide.cli import main
+
+main()

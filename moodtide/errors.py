@@ -1,0 +1,20 @@
+"""Failures that the user can act on."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+
+class MoodtideError(Exception):
+    """A failure whose message names the cause and, where there is one, the fix."""
+
+
+@contextmanager
+def needs_extra(extra: str) -> Iterator[None]:
+    """Turn a failed import of an optional dependency into the command that installs it."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise MoodtideError(
+            f"this needs the '{extra}' extra ({error.name} is not installed). "
+            f"In the moodtide checkout, run: pip install '.[{extra}]'"
+        ) from error

@@ -1,0 +1,187 @@
+"""The types that pass between the stages. docs/glossary.md defines the words."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from datetime import UTC, date, datetime, timedelta
+from enum import IntFlag, StrEnum, auto
+from uuid import uuid4
+
+import msgspec
+
+DAY_SECONDS = 86_400
+LABELS = ("normal", "depression", "anxiety")
+ALL_REGIONS = "all"
+UNKNOWN_REGION = "unknown"
+
+
+class Source(StrEnum):
+    """The platform that issued an id. Pseudonyms are namespaced by it."""
+
+    X = "x"
+    BLUESKY = "bluesky"
+    MASTODON = "mastodon"
+    FILE = "file"
+
+
+class Syndrome(StrEnum):
+    DEPRESSION = "depression"
+    ANXIETY = "anxiety"
+
+
+class Unit(StrEnum):
+    """The length of a period of prevalence."""
+
+    DAY = "day"
+    WEEK = "week"
+
+    @property
+    def days(self) -> int:
+        return 7 if self is Unit.WEEK else 1
+
+    def start_of(self, day: date) -> date:
+        return day - timedelta(days=day.weekday() % self.days)
+
+
+class Coverage(StrEnum):
+    COMPLETE = "complete"
+    PARTIAL = "partial"
+    MISSING = "missing"
+
+
+class Outcome(StrEnum):
+    """What became of one input record."""
+
+    STORED = "stored"
+    DUPLICATE = "duplicate"
+    REPOST = "repost"
+    OTHER_LANGUAGE = "other_language"
+    EMPTY = "empty"
+    ERASED = "erased"
+    REJECTED = "rejected"
+
+
+Tally = Counter[tuple[Outcome, str]]
+"""Records by outcome and reason. Only `rejected` has a reason; the others have ""."""
+
+
+class Cue(IntFlag):
+    """What is kept of a profile and of how a post was written. The bits are stored: only append."""
+
+    BIO = auto()
+    BIO_ORGANISATION = auto()
+    BIO_PROFESSIONAL = auto()
+    BIO_SELLING = auto()
+    BIO_AUTOMATED = auto()
+    BIO_TOPIC = auto()
+    BIO_CONTACT = auto()
+    BIO_FIRST_PERSON = auto()
+    BIO_PRIVATE_LIFE = auto()
+    BIO_DISCLOSES = auto()
+    CLIENT_PHONE = auto()
+    CLIENT_TOOL = auto()
+    MANY_FOLLOWERS = auto()
+    TEXT_LINK = auto()
+    TEXT_MANY_TAGS = auto()
+    TEXT_FIRST_PERSON = auto()
+    TEXT_AUDIENCE = auto()
+    TEXT_SELLING = auto()
+    TEXT_REPLY = auto()
+
+
+class Post(msgspec.Struct, frozen=True, gc=False):
+    """A post as it leaves the edge: pseudonymised, redacted, its profile reduced to cues."""
+
+    author: str
+    key: str
+    at: int  # event time, in seconds since 1970 UTC
+    text: str
+    cues: int = 0
+    region: str = UNKNOWN_REGION
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Posts that commit together, with the outcomes of the records that stopped at the edge."""
+
+    frame: str
+    posts: list[Post]
+    tally: Tally = field(default_factory=Counter)
+    id: str = field(default_factory=lambda: uuid4().hex)
+
+
+class Observation(msgspec.Struct, frozen=True, gc=False):
+    """What escalation knows of a stored post."""
+
+    at: int
+    key: str
+    depression: bool
+    anxiety: bool
+    confidence: float  # the probability that the post is positive
+    fingerprint: int
+    personal: int
+    region: str
+    model: str
+    false_positive_rate: float
+
+
+@dataclass(frozen=True)
+class Episode:
+    """A stretch of one author's positive posts that met the escalation rule."""
+
+    author: str
+    syndrome: str
+    onset: datetime
+    raised_at: datetime
+    last_positive_at: datetime
+    last_positive_key: str
+    reason: str
+    priority: str
+    region: str
+    model: str
+
+
+@dataclass(frozen=True)
+class Alert:
+    """The lasting identity of an episode, whose times may still be corrected."""
+
+    id: int
+    case_id: int
+    episode: Episode
+    standing: bool
+
+
+@dataclass(frozen=True)
+class Headcount:
+    """Exact numbers of distinct people in one region and period. Never published as they are."""
+
+    region: str
+    active: int
+    depression: int
+    anxiety: int
+
+
+@dataclass(frozen=True)
+class Rate:
+    """The published prevalence of one syndrome in one region and period."""
+
+    region: str
+    syndrome: Syndrome
+    active_authors: int | None
+    positive_authors: int | None
+    rate: float | None = None
+    rate_low: float | None = None
+    rate_high: float | None = None
+    suppressed: bool = False
+
+
+def moment(at: int) -> datetime:
+    return datetime.fromtimestamp(at, UTC)
+
+
+def day_of(day_number: int) -> date:
+    """The date of a day counted from 1970-01-01, which is how posts are filed."""
+    return moment(day_number * DAY_SECONDS).date()
+
+
+def day_number(day: date) -> int:
+    return (day - day_of(0)).days
