@@ -1,0 +1,1 @@
+"""Sources in, pseudonymised posts out."""

@@ -1,0 +1,87 @@
+"""The edge: entries become posts, and everything that identifies an author stays behind."""
+
+import time
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+
+import polars as pl
+
+from moodtide.ingest.cues import cues_of
+from moodtide.ingest.entries import Entry, RawPost, Reject
+from moodtide.ingest.pseudonyms import Pseudonyms
+from moodtide.ingest.times import UnusableTimeError, event_time
+from moodtide.records import UNKNOWN_REGION, Batch, Outcome, Post, Tally
+from moodtide.redaction import redact
+
+TEXT_CHARACTERS_MAX = 25_000  # X's longest post; the rest of a longer text is not read
+_ENGLISH = {"", "en", "eng", "english"}  # a post with no language tag is taken as English
+_FOLLOWERS_MAX = 2**31 - 1
+
+
+def admit(
+    entries: Iterable[Entry],
+    frame: str,
+    pseudonyms: Pseudonyms,
+    on_reject: Callable[[Reject], object],
+) -> Batch:
+    """Give each entry either a place in the batch's posts or an outcome in its tally."""
+    now = time.time()
+    tally: Tally = Counter()
+    admitted: list[RawPost] = []
+    times: list[int] = []
+    for entry in entries:
+        verdict = entry if isinstance(entry, Reject) else _screen(entry, now)
+        if isinstance(verdict, Reject):
+            tally[Outcome.REJECTED, verdict.reason] += 1
+            on_reject(verdict)
+        elif isinstance(verdict, Outcome):
+            tally[verdict, ""] += 1
+        elif isinstance(entry, RawPost):
+            admitted.append(entry)
+            times.append(verdict)
+    return Batch(frame, _pseudonymise(admitted, times, pseudonyms), tally)
+
+
+def _screen(raw: RawPost, now: float) -> Outcome | Reject | int:
+    """Why the post stops here or, if it goes on, its event time."""
+    if raw.repost:
+        return Outcome.REPOST
+    if raw.language.lower().replace("_", "-").partition("-")[0] not in _ENGLISH:
+        return Outcome.OTHER_LANGUAGE
+    if not raw.text or raw.text.isspace():
+        return Outcome.EMPTY
+    if not raw.author:
+        return Reject("no usable author (`author_id`)", raw.line)
+    try:
+        return event_time(raw.time, now)
+    except UnusableTimeError as error:
+        return Reject(str(error), raw.line)
+
+
+def _pseudonymise(raws: Sequence[RawPost], times: list[int], pseudonyms: Pseudonyms) -> list[Post]:
+    profiles = pl.DataFrame(
+        {
+            "text": [raw.text[:TEXT_CHARACTERS_MAX] for raw in raws],
+            "bio": [raw.bio for raw in raws],
+            "client": [raw.client for raw in raws],
+            "followers": [max(0, min(raw.followers, _FOLLOWERS_MAX)) for raw in raws],
+        },
+        schema={"text": pl.String, "bio": pl.String, "client": pl.String, "followers": pl.Int32},
+    ).with_columns(redact(pl.col("text").str.replace_all("\0", "", literal=True)))
+    return [
+        Post(
+            author=pseudonyms.author(raw.source, raw.author),
+            key=pseudonyms.post(raw.source, raw.id or f"{raw.author} {at} {raw.text}"),
+            at=at,
+            text=text,
+            cues=cues,
+            region=_region(raw.country),
+        )
+        for raw, at, text, cues in zip(
+            raws, times, profiles["text"].to_list(), cues_of(profiles).to_list(), strict=True
+        )
+    ]
+
+
+def _region(country: str) -> str:
+    return country.upper() if len(country) == 2 and country.isalpha() else UNKNOWN_REGION

@@ -1,0 +1,72 @@
+"""Labelled and unlabelled CSV files for training and evaluation."""
+
+import math
+from pathlib import Path
+
+import polars as pl
+
+from moodtide.errors import MoodtideError
+from moodtide.ingest.delimited import read_rows
+from moodtide.ingest.entries import Reject
+from moodtide.ingest.files import open_lines
+from moodtide.records import LABELS
+
+_LABEL_SPELLINGS = {name: name for name in LABELS} | {
+    str(number): name
+    for number, name in enumerate(LABELS)  # the paper's numbering
+}
+_SCHEMA = pl.Schema(
+    {
+        "text": pl.String(),
+        "label": pl.String(),
+        "weight": pl.Float64(),
+        "author_id": pl.String(),
+        "source": pl.String(),
+    }
+)
+
+
+def read_examples(path: Path, label: str | None = None) -> pl.DataFrame:
+    """Read `text` and `label`, and `weight`, `author_id` and `source` where the file has them.
+
+    With `label`, every row takes that one. A bad row is an error here, because leaving it out
+    would silently change a model or its figures.
+    """
+    examples = []
+    with open_lines(path) as lines:
+        for row in read_rows(lines, ["text"]):
+            if isinstance(row, Reject):
+                raise MoodtideError(f"line {row.line}: {row.reason}")
+            line, cells = row
+            examples.append(
+                (
+                    cells["text"],
+                    label or _label(cells, line),
+                    _weight(cells.get("weight") or "1", line),
+                    cells.get("author_id", "").strip() or None,
+                    cells.get("source", "").strip() or path.name,
+                )
+            )
+        if not examples:
+            raise MoodtideError("no examples below the header")
+    return pl.DataFrame(examples, _SCHEMA, orient="row")
+
+
+def _label(cells: dict[str, str], line: int) -> str:
+    if "label" not in cells:
+        raise MoodtideError("no `label` column")
+    if label := _LABEL_SPELLINGS.get(cells["label"].strip().lower()):
+        return label
+    raise MoodtideError(
+        f"line {line}: label {cells['label']!r} is not one of {', '.join(_LABEL_SPELLINGS)}"
+    )
+
+
+def _weight(spelling: str, line: int) -> float:
+    try:
+        weight = float(spelling)
+    except ValueError:
+        weight = math.nan
+    if not 0 < weight < math.inf:
+        raise MoodtideError(f"line {line}: weight {spelling!r} is not a positive number like 2.5")
+    return weight

@@ -1,0 +1,108 @@
+"""Posts in the shapes of X API v2: flattened, or in a response page."""
+
+import html
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import msgspec
+
+from moodtide.ingest.entries import Entry, RawPost, Reject
+from moodtide.records import Source
+
+
+class _Metrics(msgspec.Struct):
+    followers_count: int | None = None
+
+
+class _User(msgspec.Struct):
+    id: str | int = ""
+    description: str | None = None
+    public_metrics: _Metrics | None = None
+
+
+class _Place(msgspec.Struct):
+    id: str = ""
+    place_id: str | None = None
+    country_code: str | None = None
+
+
+class _Reference(msgspec.Struct):
+    type: str
+
+
+class _Note(msgspec.Struct):
+    text: str
+
+
+class _Tweet(msgspec.Struct):
+    text: str
+    id: str | int | None = None
+    author_id: str | int | None = None
+    created_at: str | int | float | None = None
+    lang: str | None = None
+    source: str | None = None
+    author: _User | None = None
+    geo: _Place | None = None
+    note_tweet: _Note | None = None
+    referenced_tweets: list[_Reference] | None = None
+    edit_history_tweet_ids: list[str | int] | None = None
+
+
+class _Includes(msgspec.Struct):
+    users: list[_User] | None = None
+    places: list[_Place] | None = None
+
+
+def is_page(record: Mapping[str, Any]) -> bool:
+    return "text" not in record and ("data" in record or "meta" in record)
+
+
+def is_post(record: Mapping[str, Any]) -> bool:
+    """X's ids are numbers, and its `author` is an object. Other JSON is a plain record."""
+    author = record.get("author")
+    if isinstance(author, dict):
+        return "id" in author
+    return author is None and "text" in record and str(record.get("author_id")).isdigit()
+
+
+def read_page(page: Mapping[str, Any], line: int = 0) -> Iterator[Entry]:
+    """Yield the page's matches. The posts under `includes` are context, and are left out."""
+    try:
+        includes = msgspec.convert(page.get("includes") or {}, _Includes)
+    except msgspec.ValidationError:
+        includes = _Includes()  # the posts are still good without their profiles
+    users = {str(user.id): user for user in includes.users or ()}
+    places = {place.id: place for place in includes.places or ()}
+    data = page.get("data") or []
+    for record in data if isinstance(data, list) else [data]:
+        yield read_post(record, line, users, places)
+
+
+def read_post(
+    record: object,
+    line: int,
+    users: Mapping[str, _User] = {},
+    places: Mapping[str, _Place] = {},
+) -> Entry:
+    try:
+        tweet = msgspec.convert(record, _Tweet, strict=False)
+    except msgspec.ValidationError as error:
+        return Reject(f"not an X post: {error}", line)
+    user = tweet.author or users.get(str(tweet.author_id)) or _User()
+    place = tweet.geo and places.get(tweet.geo.place_id or "", tweet.geo)
+    # Every version of an edited post lists the original's id first.
+    original_id = tweet.edit_history_tweet_ids[0] if tweet.edit_history_tweet_ids else tweet.id
+    return RawPost(
+        source=Source.X,
+        text=html.unescape((tweet.note_tweet or tweet).text),
+        id=str(original_id or ""),
+        author=str(tweet.author_id or user.id),
+        time=str(tweet.created_at or ""),
+        language=tweet.lang or "",
+        repost=any(other.type == "retweeted" for other in tweet.referenced_tweets or ()),
+        bio=user.description or "",
+        client=tweet.source or "",
+        followers=(user.public_metrics and user.public_metrics.followers_count) or 0,
+        country=(place and place.country_code) or "",
+        line=line,
+    )
