@@ -1,0 +1,65 @@
+"""A model bundle: a folder with the network, its vocabulary, its settings and its card."""
+
+import hashlib
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import msgspec
+
+from moodtide.errors import MoodtideError
+
+FORMAT = 1
+SHIPPED = Path(__file__).parent / "shipped"
+CARD = "card.md"
+_MANIFEST, _NETWORK, _VOCABULARY = "manifest.json", "network.onnx", "vocabulary.txt"
+
+
+class Manifest(msgspec.Struct, frozen=True, kw_only=True):
+    format: int = FORMAT
+    architecture: str
+    cleaning: tuple[str, ...]
+    stride: int  # the network's pooling width, which a post's length must be a multiple of
+    threshold: float  # a post is positive when 1 - p_normal reaches this
+    sensitivity: float  # both measured on the validation split, at the threshold
+    specificity: float
+
+
+class _Versioned(msgspec.Struct):
+    format: int
+
+
+@dataclass(frozen=True)
+class Bundle:
+    manifest: Manifest
+    network: bytes
+    tokens: list[str]
+
+    @cached_property
+    def version(self) -> str:
+        """Derived from all that decides a score, so that two models cannot share a name."""
+        digest = hashlib.sha256(self.network)
+        digest.update(msgspec.json.encode([self.manifest, self.tokens]))
+        return f"{self.manifest.architecture}-{digest.hexdigest()[:8]}"
+
+    @classmethod
+    def load(cls, folder: Path) -> "Bundle":
+        try:
+            manifest = (folder / _MANIFEST).read_bytes()
+            if (found := msgspec.json.decode(manifest, type=_Versioned).format) > FORMAT:
+                raise MoodtideError(f"{folder} has bundle format {found}: upgrade moodtide")
+            return cls(
+                msgspec.json.decode(manifest, type=Manifest),
+                (folder / _NETWORK).read_bytes(),
+                (folder / _VOCABULARY).read_text(encoding="utf-8").split(),
+            )
+        except (OSError, ValueError, msgspec.DecodeError) as error:
+            raise MoodtideError(f"{folder} is not a model bundle: {error}") from error
+
+    def save(self, folder: Path, card: str) -> None:
+        folder.mkdir(parents=True, exist_ok=True)
+        (folder / _NETWORK).write_bytes(self.network)
+        (folder / _VOCABULARY).write_text("\n".join(self.tokens) + "\n", encoding="utf-8")
+        (folder / CARD).write_text(card, encoding="utf-8")
+        manifest = msgspec.json.format(msgspec.json.encode(self.manifest))
+        (folder / _MANIFEST).write_bytes(manifest + b"\n")

@@ -1,0 +1,1 @@
+"""Build, fit and export the hybrids. Needs the `train` extra."""

@@ -1,0 +1,118 @@
+"""Write a Keras hybrid as an ONNX graph that is built for speed on one core.
+
+The convolution reads embeddings and is linear in them, so each of its taps folds into a table
+with a row for each token. The graph holds the embedding and the kernel, which are small; ONNX
+Runtime multiplies them out once, at load. A post then costs three look-ups and two sums a token.
+"""
+
+from typing import Any
+
+import keras
+import numpy as np
+from numpy.typing import NDArray
+from onnx import TensorProto, checker, helper, numpy_helper
+
+from moodtide.classifier.recipe import Recipe
+from moodtide.classifier.training.network import KERNEL_WIDTH
+
+_OPSET, _IR_VERSION = 18, 9
+# For each cell: ONNX's operator, Keras's gates in ONNX's order, and the attributes that match.
+_CELLS: dict[str, tuple[str, list[int], dict[str, int]]] = {
+    "rnn": ("RNN", [0], {}),
+    "gru": ("GRU", [0, 1, 2], {"linear_before_reset": 1}),
+    "lstm": ("LSTM", [0, 3, 1, 2], {}),
+}
+_Array = NDArray[Any]
+
+
+class _Graph:
+    """Collects nodes. An input is the name of a node's output, or an array."""
+
+    def __init__(self) -> None:
+        self.nodes: list[Any] = []
+        self.constants: list[TensorProto] = []
+
+    def add(self, operator: str, *inputs: str | _Array, **attributes: Any) -> str:
+        names = [value if isinstance(value, str) else self._constant(value) for value in inputs]
+        output = f"{operator}_{len(self.nodes)}"
+        self.nodes.append(helper.make_node(operator, names, [output], **attributes))
+        return output
+
+    def _constant(self, value: _Array) -> str:
+        self.constants.append(numpy_helper.from_array(value, f"constant_{len(self.constants)}"))
+        return self.constants[-1].name
+
+
+def export_network(network: keras.Model, recipe: Recipe) -> bytes:
+    """Also rounds `network`'s embedding to the half precision in which it is stored."""
+    graph = _Graph()
+    features = _convolve_and_pool(graph, network, recipe)
+    states = _recur(graph, features, network, recipe)
+    kernel, bias = network.get_layer("logits").get_weights()
+    output = graph.add("Softmax", graph.add("Gemm", states, kernel, bias))
+    model = helper.make_model(
+        helper.make_graph(
+            graph.nodes,
+            recipe.architecture,
+            [helper.make_tensor_value_info("ids", TensorProto.INT32, ["posts", "tokens"])],
+            [helper.make_tensor_value_info(output, TensorProto.FLOAT, ["posts", len(bias)])],
+            graph.constants,
+        ),
+        opset_imports=[helper.make_opsetid("", _OPSET)],
+        ir_version=_IR_VERSION,
+    )
+    checker.check_model(model)
+    return bytes(model.SerializeToString())
+
+
+def _convolve_and_pool(graph: _Graph, network: keras.Model, recipe: Recipe) -> str:
+    """Ids (posts, tokens) to features (steps, posts, filters)."""
+    embedding = network.get_layer("embedding").get_weights()[0].astype(np.float16)
+    network.get_layer("embedding").set_weights([embedding])
+    kernel, bias = network.get_layer("convolution").get_weights()
+
+    # Keras pads the convolution's input with zeros, so the edges look up an added row of zeros.
+    with_edge = np.vstack([embedding, np.zeros_like(embedding[:1])])
+    vectors = graph.add("Cast", with_edge, to=TensorProto.FLOAT)
+    reach = KERNEL_WIDTH // 2
+    edge = np.array(len(embedding), np.int32)
+    ids = graph.add("Pad", graph.add("Transpose", "ids"), np.array([reach, 0, reach, 0]), edge)
+    tables = [graph.add("MatMul", vectors, tap) for tap in kernel]
+    tables[0] = graph.add("Add", tables[0], bias)
+
+    def convolve_at(offset: int) -> str:
+        """The convolution at one offset into each pooling window."""
+        total = ""
+        for tap, table in enumerate(tables):
+            stop = tap - (KERNEL_WIDTH - 1) or np.iinfo(np.int64).max
+            bounds = (np.array([bound]) for bound in (offset + tap, stop, 0, recipe.stride))
+            rows = graph.add("Gather", table, graph.add("Slice", ids, *bounds))
+            total = graph.add("Add", total, rows) if total else rows
+        return total
+
+    return graph.add("Relu", graph.add("Max", *map(convolve_at, range(recipe.stride))))
+
+
+def _recur(graph: _Graph, features: str, network: keras.Model, recipe: Recipe) -> str:
+    """Features (steps, posts, filters) to each unit's peak over time (posts, all units)."""
+    operator, gates, attributes = _CELLS[recipe.architecture.cell]
+
+    def reorder(weights: _Array) -> _Array:
+        parts = np.split(weights, len(gates), axis=-1)
+        return np.concatenate([parts[gate] for gate in gates], axis=-1)
+
+    weights = [reorder(array) for array in network.get_layer("recurrent").get_weights()]
+    # ONNX has a bias for the input and one for the state. Keras has both only in the GRU.
+    biases = [b.ravel() if b.ndim == 2 else np.append(b, np.zeros_like(b)) for b in weights[2::3]]
+    states = graph.add(
+        operator,
+        features,
+        np.stack([kernel.T for kernel in weights[0::3]]),
+        np.stack([kernel.T for kernel in weights[1::3]]),
+        np.stack(biases),
+        hidden_size=recipe.units,
+        direction="bidirectional" if recipe.architecture.bidirectional else "forward",
+        **attributes,
+    )
+    peaks = graph.add("ReduceMax", states, np.array([0]), keepdims=0)
+    return graph.add("Flatten", graph.add("Transpose", peaks, perm=[1, 0, 2]))

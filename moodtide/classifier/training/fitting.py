@@ -1,0 +1,68 @@
+"""Fit a network on batches of equal length, keeping the epoch that validates best."""
+
+import logging
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import keras
+import numpy as np
+import tensorflow as tf
+from numpy.typing import NDArray
+
+from moodtide.classifier.recipe import Recipe
+from moodtide.classifier.vocabulary import Ids, Vocabulary
+
+log = logging.getLogger(__name__)
+
+Targets = NDArray[np.float32]
+
+
+def batches(
+    vocabulary: Vocabulary, cleaned: Sequence[str], targets: Targets, recipe: Recipe
+) -> tf.data.Dataset:
+    """Batches of (ids, targets), drawn afresh on each pass."""
+    buckets = [(ids, targets[rows]) for rows, ids in vocabulary.buckets(cleaned, recipe.stride)]
+    counts = [-(-len(ids) // recipe.batch_size) for ids, _ in buckets]
+    random = np.random.default_rng(recipe.seed)
+
+    def draw() -> Iterator[tuple[Ids, Targets]]:
+        drawn = [
+            (ids[rows], wanted[rows])
+            for (ids, wanted), count in zip(buckets, counts, strict=True)
+            for rows in np.array_split(random.permutation(len(ids)), count)
+        ]
+        return (drawn[index] for index in random.permutation(len(drawn)))
+
+    signature = tf.TensorSpec((None, None), tf.int32), tf.TensorSpec((None, targets.shape[1]))
+    dataset = tf.data.Dataset.from_generator(draw, output_signature=signature)
+    return dataset.apply(tf.data.experimental.assert_cardinality(sum(counts))).prefetch(8)
+
+
+def fit(
+    network: keras.Model, training: tf.data.Dataset, validation: tf.data.Dataset, recipe: Recipe
+) -> None:
+    def loss(targets: Any, logits: Any) -> Any:
+        each = keras.losses.categorical_crossentropy(targets, logits, from_logits=True)
+        # Not the mean: a post of a rare length comes in a small batch, and must not weigh more.
+        return keras.ops.sum(each) / recipe.batch_size
+
+    def report(epoch: int, losses: dict[str, float]) -> None:
+        log.info(
+            "epoch %d of %d: validation loss %.4f", epoch + 1, recipe.epochs, losses["val_loss"]
+        )
+
+    rate = keras.optimizers.schedules.CosineDecay(
+        recipe.learning_rate, recipe.epochs * len(training)
+    )
+    network.compile(keras.optimizers.Adam(rate, global_clipnorm=1.0), loss, jit_compile=False)
+    network.fit(
+        training,
+        validation_data=validation,
+        epochs=recipe.epochs,
+        shuffle=False,
+        verbose=0,
+        callbacks=[
+            keras.callbacks.EarlyStopping(patience=2, restore_best_weights=True),
+            keras.callbacks.LambdaCallback(on_epoch_end=report),
+        ],
+    )

@@ -1,0 +1,63 @@
+"""Cleaned text to token ids: whole words where we know them, WordPiece for the rest."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+
+import numpy as np
+from numpy.typing import NDArray
+from tokenizers.models import WordPiece
+
+PADDING, UNKNOWN = "[PAD]", "[UNK]"  # ids 0 and 1
+CONTINUATION = "##"
+TOKENS_MAX = 128  # under one stream post in a thousand is longer
+# A placeholder from redaction, a word or tag with its apostrophes, an ellipsis, or any one mark.
+WORD = r"\[(?:link|email|number)\]|[#@]?\w+(?:'\w+)*|\.\.+|\S"
+
+_ID = np.dtype(np.int32)
+_CACHED_CHUNKS = 1 << 18
+_CHARACTERS_MAX = 32 * TOKENS_MAX
+
+Ids = NDArray[np.int32]
+
+
+class Vocabulary:
+    def __init__(self, tokens: Sequence[str]) -> None:
+        self.tokens = list(tokens)
+        ids = {token: index for index, token in enumerate(tokens)}
+        pieces = WordPiece(ids, unk_token=UNKNOWN, max_input_chars_per_word=40).tokenize
+        words = re.compile(WORD).findall
+        packed = {token: _ID.type(index).tobytes() for token, index in ids.items()}
+
+        # Most space-separated chunks have been seen before, so a post costs a look-up for each,
+        # which is several times faster than a tokenizer's full pipeline.
+        @lru_cache(maxsize=_CACHED_CHUNKS)
+        def encode_chunk(chunk: str) -> bytes:
+            return b"".join(
+                [
+                    packed.get(word) or b"".join([packed[piece.value] for piece in pieces(word)])
+                    for word in words(chunk)
+                ]
+            )
+
+        self._encode_chunk = encode_chunk
+
+    def buckets(self, texts: Sequence[str], stride: int) -> Iterator[tuple[list[int], Ids]]:
+        """Group texts by length, and yield each group's positions and its matrix of ids.
+
+        A text is padded to the next multiple of `stride` and no further. Its padding thus depends
+        on no other text, so it scores the same in any batch and the network needs no mask.
+        """
+        step = stride * _ID.itemsize
+        groups: dict[int, tuple[list[int], list[bytes]]] = {}
+        for position, text in enumerate(texts):
+            chunks = text[:_CHARACTERS_MAX].split()
+            ids = b"".join(map(self._encode_chunk, chunks))[: TOKENS_MAX * _ID.itemsize]
+            width = max(-(-len(ids) // step), 1) * step
+            if width not in groups:
+                groups[width] = [], []
+            positions, rows = groups[width]
+            positions.append(position)
+            rows.append(ids.ljust(width, b"\0"))
+        for positions, rows in groups.values():
+            yield positions, np.frombuffer(b"".join(rows), _ID).reshape(len(rows), -1)
