@@ -1,0 +1,34 @@
+"""Recognise near-copies of a text without keeping it, by b-bit MinHash (Li and König, 2010)."""
+
+import hashlib
+import re
+from functools import lru_cache
+
+import numpy as np
+
+# A fingerprint is 16 samples of 4 bits. Two texts agree in a sample about as often as they share a
+# word, so this catches nearly all that share nine words in ten, and 6% of those that share half.
+_SAMPLES, _DIFFERING_SAMPLES_MAX = 16, 4
+_LOW_BIT_OF_EACH_SAMPLE = 0x1111_1111_1111_1111
+_DECORATION = re.compile(r"[#@]\w+|\[\w+\]")  # what changes between copies: tags, names and links
+_WORD = re.compile(r"[^\W\d]+")
+
+
+@lru_cache(maxsize=1 << 16)
+def _hashes(word: str) -> bytes:
+    return hashlib.blake2b(word.encode(), digest_size=2 * _SAMPLES).digest()
+
+
+def fingerprint(text: str) -> int:
+    """A signed 64-bit number."""
+    text = text.lower()
+    words = _WORD.findall(_DECORATION.sub(" ", text)) or _WORD.findall(text) or [text]
+    least = np.frombuffer(b"".join(map(_hashes, words)), "<u2").reshape(-1, _SAMPLES).min(axis=0)
+    one_digit_of_each = least.astype("<u2").tobytes().hex()[1::4]
+    return int.from_bytes(bytes.fromhex(one_digit_of_each), signed=True)
+
+
+def are_near_copies(one: int, other: int) -> bool:
+    bits = one ^ other
+    differing = (bits | bits >> 1 | bits >> 2 | bits >> 3) & _LOW_BIT_OF_EACH_SAMPLE
+    return differing.bit_count() <= _DIFFERING_SAMPLES_MAX

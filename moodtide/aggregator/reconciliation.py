@@ -1,0 +1,36 @@
+"""Keep alerts in step with episodes that late posts have moved, merged, split or undone."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from moodtide.records import Alert, Episode
+
+
+def reconcile(
+    alerts: Sequence[Alert], episodes: Sequence[Episode]
+) -> tuple[list[Alert], list[Episode]]:
+    """For one author: the alerts that change, and the episodes that have no alert yet.
+
+    An episode takes over the alert whose span it overlaps, so that nobody is told of it twice.
+    Of several, that is a standing one before a withdrawn one, and then the oldest.
+    """
+    unclaimed = sorted(alerts, key=lambda alert: (not alert.standing, alert.id))
+    changed, new = [], []
+    for episode in episodes:
+        alert = next((alert for alert in unclaimed if _overlap(alert.episode, episode)), None)
+        if alert is None:
+            new.append(episode)
+            continue
+        unclaimed.remove(alert)
+        if alert.episode != episode or not alert.standing:
+            changed.append(replace(alert, episode=episode, standing=True))
+    changed += [replace(alert, standing=False) for alert in unclaimed if alert.standing]
+    return changed, new
+
+
+def _overlap(one: Episode, other: Episode) -> bool:
+    return (
+        one.syndrome == other.syndrome
+        and one.onset <= other.last_positive_at
+        and other.onset <= one.last_positive_at
+    )

@@ -1,0 +1,1 @@
+"""The batch step, the drivers that feed it, and the jobs that follow it."""

@@ -1,0 +1,113 @@
+"""The batch step: classify, store and escalate. Every engine calls it, and none holds a rule."""
+
+import zlib
+from collections import Counter
+from collections.abc import Collection, Sequence
+from datetime import datetime
+
+import polars as pl
+import sqlalchemy as sa
+
+from moodtide.aggregator.accounts import personal_score
+from moodtide.aggregator.copies import fingerprint
+from moodtide.aggregator.escalation import Rule, find_episodes
+from moodtide.aggregator.reconciliation import reconcile
+from moodtide.classifier.inference import Classifier
+from moodtide.records import Alert, Batch, Episode, Tally
+from moodtide.storage import catalogue, episodes, ledger
+from moodtide.storage.database import Database
+from moodtide.storage.posts import store_posts
+
+_AUDIT_KEY_SUFFIX = "00"  # keys are uniform hexadecimal, so this keeps the text of 1 post in 256
+_AUTHORS_PER_QUERY = 500
+
+
+def process(
+    batches: Sequence[Batch], database: Database, classifier: Classifier, rule: Rule, now: datetime
+) -> Tally:
+    """Commit the batches in one transaction, and return their records' outcomes.
+
+    Delivery may be at least once: a batch whose id is already committed changes nothing.
+    """
+    by_id = {batch.id: batch for batch in batches}
+    scored = _score(by_id.values(), classifier)
+    bundle = classifier.bundle
+    total: Tally = Counter()
+    with database.writing() as connection:
+        fresh = [by_id[id] for id in ledger.claim_batches(connection, by_id, now)]
+        model_id = catalogue.model_id(
+            connection, bundle.version, bundle.manifest.sensitivity, bundle.manifest.specificity
+        )
+        touched: set[str] = set()
+        for frame in sorted({batch.frame for batch in fresh}):
+            framed = [batch for batch in fresh if batch.frame == frame]
+            posts = scored.filter(pl.col("batch").is_in([batch.id for batch in framed]))
+            frame_id = catalogue.frame_id(connection, frame)
+            tally, authors = store_posts(
+                connection, frame_id, posts.with_columns(model_id=model_id), now
+            )
+            tally = sum((batch.tally for batch in framed), tally)
+            ledger.record_outcomes(connection, frame_id, tally)
+            total += tally
+            touched |= authors
+        escalate(connection, touched, rule, now)
+    return total
+
+
+def escalate(connection: sa.Connection, authors: set[str], rule: Rule, now: datetime) -> None:
+    """Bring these authors' alerts into line with their stored posts."""
+    before: list[Alert] = []
+    changed: list[Alert] = []
+    new: list[Episode] = []
+    ordered = sorted(authors)
+    for start in range(0, len(ordered), _AUTHORS_PER_QUERY):
+        some = ordered[start : start + _AUTHORS_PER_QUERY]
+        alerts = episodes.alerts_of(connection, some)
+        found = {
+            author: find_episodes(author, history, rule)
+            for author, history in episodes.histories(connection, some)
+        }
+        for author in some:
+            corrections, unalerted = reconcile(alerts[author], found.get(author, []))
+            before += alerts[author]
+            changed += corrections
+            new += unalerted
+    episodes.save_alerts(connection, before, changed, new, now)
+
+
+def _score(batches: Collection[Batch], classifier: Classifier) -> pl.DataFrame:
+    """The posts as they are stored, with `text` only where it is kept as evidence."""
+    posts = [post for batch in batches for post in batch.posts]
+    texts = [post.text for post in posts]
+    scores = classifier.score(texts)
+    is_positive = scores["label"] != "normal"
+    fingerprints = [
+        fingerprint(text) if positive else None
+        for text, positive in zip(texts, is_positive.to_list(), strict=True)
+    ]
+    rows = pl.DataFrame(
+        [
+            pl.Series("batch", [batch.id for batch in batches for _ in batch.posts], pl.String),
+            pl.Series("author", [post.author for post in posts], pl.String),
+            pl.Series("key", [post.key for post in posts], pl.String),
+            pl.Series("at", [post.at for post in posts], pl.Int64),
+            pl.Series("cues", [post.cues for post in posts], pl.Int64),
+            pl.Series("region", [post.region for post in posts], pl.String),
+            pl.Series("text", texts, pl.String),
+            pl.Series("fingerprint", fingerprints, pl.Int64),
+            # Any fixed order between two copies of one moment will do, so long as it is fixed.
+            pl.Series(
+                "revision",
+                [zlib.crc32(f"{post.region}{post.text}".encode(), post.cues) for post in posts],
+                pl.Int64,
+            ),
+        ]
+    )
+    is_audited = pl.col("key").str.ends_with(_AUDIT_KEY_SUFFIX)
+    return rows.with_columns(
+        scores["depression"],
+        scores["anxiety"],
+        confidence=1 - scores["p_normal"],
+        personal=personal_score(pl.col("cues")),
+        text=pl.when(is_audited | is_positive).then("text"),
+    )

@@ -1,0 +1,1 @@
+"""Tables, migrations, views and bulk writes, the same for SQLite and Postgres."""

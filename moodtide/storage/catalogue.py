@@ -1,0 +1,30 @@
+"""The small numbers by which rows refer to frames and models."""
+
+import sqlalchemy as sa
+from sqlalchemy.dialects import postgresql, sqlite
+
+from moodtide.storage.tables import frames, models
+
+
+def frame_id(connection: sa.Connection, name: str) -> int:
+    return _id_of(connection, frames.c.name, {"name": name})
+
+
+def model_id(
+    connection: sa.Connection, version: str, sensitivity: float, specificity: float
+) -> int:
+    row = {"version": version, "sensitivity": sensitivity, "specificity": specificity}
+    return _id_of(connection, models.c.version, row)
+
+
+def upsert(connection: sa.Connection, table: sa.Table) -> sqlite.Insert | postgresql.Insert:
+    """An insert that has `on_conflict_do_nothing` and `on_conflict_do_update`."""
+    return sqlite.insert(table) if connection.dialect.name == "sqlite" else postgresql.insert(table)
+
+
+def _id_of(connection: sa.Connection, name: sa.Column[str], row: dict[str, object]) -> int:
+    find = sa.select(name.table.c.id).where(name == row[name.name])
+    if (found := connection.scalar(find)) is None:
+        connection.execute(upsert(connection, name.table).on_conflict_do_nothing(), row)
+        found = connection.scalar(find)
+    return int(found)

@@ -1,0 +1,131 @@
+"""Open a database, and give out transactions on it."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import sqlalchemy as sa
+
+from moodtide.errors import MoodtideError
+from moodtide.storage.tables import installation
+
+REVISION = "0001"  # the newest migration; knowing it saves importing Alembic at every start
+SQL = Path(__file__).parent / "sql"
+
+_SQLITE_WAIT_SECONDS = 120  # for another process's write
+_SQLITE_PRAGMAS = (
+    "journal_mode = WAL",
+    "synchronous = FULL",  # a commit must outlive a power cut, since a cursor moves after it
+    "secure_delete = ON",  # expired text is overwritten, not left in free pages
+    "temp_store = MEMORY",
+    "cache_size = -65536",  # KiB
+)
+
+
+class DatabaseUnavailableError(MoodtideError):
+    """The database cannot be reached or used now. Trying again may work."""
+
+
+@cache
+def statement(name: str) -> sa.TextClause:
+    return sa.text((SQL / f"{name}.sql").read_text(encoding="utf-8"))
+
+
+class Database:
+    def __init__(self, location: str, *, create: bool) -> None:
+        """Open a path or URL, migrating it if it is older than this release."""
+        url = _url_of(location)
+        self.is_sqlite = url.get_backend_name() == "sqlite"
+        self.name = str(url.database if self.is_sqlite else url.set(drivername="postgresql"))
+        if self.is_sqlite:
+            self._engine = _sqlite_engine(url, create)
+        else:
+            self._engine = sa.create_engine(
+                url,
+                hide_parameters=True,
+                pool_pre_ping=True,
+                connect_args={"options": "-c timezone=UTC -c jit=off", "connect_timeout": 10},
+            )
+        if self._revision() != REVISION:
+            from moodtide.storage.migrations import migrate
+
+            with self.writing() as connection:
+                migrate(connection)
+
+    @contextmanager
+    def reading(self) -> Iterator[sa.Connection]:
+        try:
+            with self._engine.connect() as connection:
+                yield connection
+        except sa.exc.DBAPIError as error:
+            passing = isinstance(error, sa.exc.OperationalError) or error.connection_invalidated
+            kind = DatabaseUnavailableError if passing else MoodtideError
+            cause = str(error.orig).strip().partition("\n")[0]
+            raise kind(f"database {self.name}: {cause}") from error
+
+    @contextmanager
+    def writing(self) -> Iterator[sa.Connection]:
+        """A transaction that commits when the block ends. In SQLite it is the only writer."""
+        with self.reading() as connection, connection.begin():
+            if self.is_sqlite:
+                connection.exec_driver_sql("BEGIN IMMEDIATE")
+            yield connection
+
+    def require_key(self, fingerprint: str, key_file: Path) -> None:
+        """Tie the database to its first key. Another would split every author in two."""
+        known = installation.c.key_fingerprint
+        with self.writing() as connection:
+            connection.execute(
+                installation.update().where(known.is_(None)).values(key_fingerprint=fingerprint)
+            )
+            if connection.scalar(sa.select(known)) != fingerprint:
+                raise MoodtideError(
+                    f"the pseudonym key in {key_file} is not the one that {self.name} was made "
+                    "with. Restore that key, or name its file in MOODTIDE_KEY_FILE"
+                )
+
+    def close(self) -> None:
+        self._engine.dispose()
+
+    def _revision(self) -> str | None:
+        with self.reading() as connection:
+            if not sa.inspect(connection).has_table("alembic_version"):
+                return None
+            return connection.scalar(sa.text("SELECT version_num FROM alembic_version"))  # type: ignore[no-any-return]
+
+
+def _url_of(location: str) -> sa.URL:
+    if "://" not in location:
+        return sa.URL.create("sqlite", database=str(Path(location).expanduser()))
+    try:
+        url = sa.make_url(location)
+    except (sa.exc.ArgumentError, ValueError):
+        raise MoodtideError("the database URL is not like postgresql://user@host/name") from None
+    if url.get_backend_name() in ("postgresql", "postgres"):
+        return url.set(drivername="postgresql+psycopg2")  # the default driver differs by version
+    if url.get_backend_name() != "sqlite":
+        raise MoodtideError(f"{url.get_backend_name()} is not supported: use SQLite or Postgres")
+    return url
+
+
+def _sqlite_engine(url: sa.URL, create: bool) -> sa.Engine:
+    path = Path(url.database or "")
+    if not path.exists():
+        if not create:
+            raise MoodtideError(
+                f"no database at {path}. Name one with --db, or make one with `moodtide run FILE`"
+            )
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.touch(mode=0o600)
+    # With no isolation level the driver begins no transaction, which leaves that to `writing`.
+    arguments = {"timeout": _SQLITE_WAIT_SECONDS, "isolation_level": None}
+    engine = sa.create_engine(url, hide_parameters=True, connect_args=arguments)
+
+    @sa.event.listens_for(engine, "connect")
+    def configure(connection: Any, _: object) -> None:
+        for pragma in _SQLITE_PRAGMAS:
+            connection.execute(f"PRAGMA {pragma}")
+
+    return engine

@@ -1,0 +1,94 @@
+"""Authors' histories out, and their episodes in."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import fields
+from datetime import datetime
+from itertools import groupby
+from operator import itemgetter
+
+import sqlalchemy as sa
+
+from moodtide.records import Alert, Episode, Observation, day_number
+from moodtide.storage.database import statement
+from moodtide.storage.tables import episodes, installation
+
+_EPISODE_FIELDS = [field.name for field in fields(Episode)]
+
+
+def histories(
+    connection: sa.Connection, authors: Sequence[str]
+) -> Iterator[tuple[str, list[Observation]]]:
+    query = statement("histories").bindparams(sa.bindparam("authors", expanding=True))
+    for author, rows in groupby(connection.execute(query, {"authors": authors}), itemgetter(0)):
+        yield author, [Observation(*row[1:]) for row in rows]
+
+
+def alerts_of(connection: sa.Connection, authors: Sequence[str]) -> defaultdict[str, list[Alert]]:
+    alerts = defaultdict(list)
+    for row in connection.execute(episodes.select().where(episodes.c.author.in_(authors))):
+        episode = Episode(*(getattr(row, name) for name in _EPISODE_FIELDS))
+        alerts[row.author].append(Alert(row.alert_id, row.case_id, episode, row.standing))
+    return alerts
+
+
+def save_alerts(
+    connection: sa.Connection,
+    before: Sequence[Alert],
+    changed: Sequence[Alert],
+    new: Sequence[Episode],
+    now: datetime,
+) -> None:
+    """Write changes to the alerts in `before`, and raise an alert for each new episode."""
+    if not changed and not new:
+        return
+    numbers = iter(_take_sequence_numbers(connection, len(changed) + len(new)))
+    was = {alert.id: _as_shown(alert) for alert in before}
+    extended, corrected = [], []
+    for alert in changed:
+        row = vars(alert.episode) | {"id": alert.id, "standing": alert.standing, "quiet": False}
+        if _as_shown(alert) == was[alert.id]:
+            extended.append(row)  # one more post in an episode is no news to someone polling
+        else:
+            corrected.append(row | {"seq": next(numbers), "updated_at": now})
+    for rows in filter(None, (extended, corrected)):
+        connection.execute(episodes.update().where(episodes.c.alert_id == sa.bindparam("id")), rows)
+
+    case_ids = {(alert.episode.author, alert.episode.syndrome): alert.case_id for alert in before}
+    raised = [
+        vars(episode)
+        | {"alert_id": number, "seq": number, "created_at": now, "updated_at": now}
+        | {"case_id": case_ids.setdefault((episode.author, episode.syndrome), number)}
+        | {"standing": True, "quiet": False}
+        for episode, number in zip(sorted(new, key=lambda e: e.raised_at), numbers, strict=False)
+    ]
+    if raised:
+        connection.execute(episodes.insert(), raised)
+
+
+def mark_quiet(connection: sa.Connection, quiet_days: int) -> None:
+    """An episode is quiet once a frame that saw its last post has covered enough days since."""
+    waiting = connection.execute(
+        sa.select(episodes.c.alert_id, episodes.c.last_positive_at).where(
+            episodes.c.standing, ~episodes.c.quiet
+        )
+    )
+    checks = [
+        {"id": id, "date": at.date().isoformat(), "day": day_number(at.date()), "days": quiet_days}
+        for id, at in waiting
+    ]
+    if checks:
+        connection.execute(statement("mark_quiet"), checks)
+
+
+def _as_shown(alert: Alert) -> tuple[object, ...]:
+    hidden = "last_positive_at", "last_positive_key"
+    return alert.standing, *(v for name, v in vars(alert.episode).items() if name not in hidden)
+
+
+def _take_sequence_numbers(connection: sa.Connection, count: int) -> range:
+    """The row stays locked until commit, so a later number never becomes visible first."""
+    last_seq = installation.c.last_seq
+    take = installation.update().values(last_seq=last_seq + count).returning(last_seq)
+    last = connection.execute(take).scalar_one()
+    return range(last - count + 1, last + 1)

@@ -1,0 +1,36 @@
+"""Bring a database to this release's schema.
+
+Migrations change tables only. The views hold no data, so they are made afresh from sql/views.
+"""
+
+from pathlib import Path
+
+import sqlalchemy as sa
+from alembic import command
+from alembic.config import Config
+from alembic.util import CommandError
+
+from moodtide.errors import MoodtideError
+from moodtide.storage.database import SQL
+
+_VIEWS = sorted((SQL / "views").glob("*.sql"))  # by name, which puts each after those it reads
+
+
+def alembic_config(connection: sa.Connection) -> Config:
+    config = Config(attributes={"connection": connection})
+    config.set_main_option("script_location", str(Path(__file__).parent).replace("%", "%%"))
+    return config
+
+
+def migrate(connection: sa.Connection) -> None:
+    tables = sa.inspect(connection).get_table_names()
+    if tables and not {"alembic_version", "installation"} <= set(tables):
+        raise MoodtideError("this is not a moodtide database: it holds other tables")
+    for view in reversed(_VIEWS):
+        connection.exec_driver_sql(f"DROP VIEW IF EXISTS {view.stem}")
+    try:
+        command.upgrade(alembic_config(connection), "head")
+    except CommandError as error:
+        raise MoodtideError(f"the database is from a newer moodtide: {error}") from error
+    for view in _VIEWS:
+        connection.execute(sa.text(view.read_text(encoding="utf-8")))

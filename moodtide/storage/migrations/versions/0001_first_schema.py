@@ -1,0 +1,152 @@
+"""The first schema."""
+
+import sqlalchemy as sa
+from alembic import op
+
+revision = "0001"
+down_revision = None
+
+_PSEUDONYM = sa.Text().with_variant(sa.Text(collation="C"), "postgresql")
+
+
+def upgrade() -> None:
+    op.create_table(
+        "batches",
+        sa.Column("id", sa.Text(), autoincrement=False, nullable=False),
+        sa.Column("arrived_at", sa.DateTime(timezone=True), nullable=False),
+        sa.PrimaryKeyConstraint("id"),
+    )
+    op.create_table(
+        "day_volumes",
+        sa.Column("frame_id", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("day", sa.Date(), autoincrement=False, nullable=False),
+        sa.Column("posts", sa.BigInteger(), nullable=False),
+        sa.PrimaryKeyConstraint("frame_id", "day"),
+    )
+    op.create_table(
+        "dirty_days",
+        sa.Column("frame_id", sa.Integer(), nullable=False),
+        sa.Column("day", sa.Integer(), nullable=False),
+    )
+    op.create_table(
+        "episodes",
+        sa.Column("alert_id", sa.BigInteger(), autoincrement=False, nullable=False),
+        sa.Column("case_id", sa.BigInteger(), nullable=False),
+        sa.Column("author", _PSEUDONYM, nullable=False),
+        sa.Column("syndrome", sa.Text(), nullable=False),
+        sa.Column("onset", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("raised_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("last_positive_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("last_positive_key", _PSEUDONYM, nullable=False),
+        sa.Column("reason", sa.Text(), nullable=False),
+        sa.Column("priority", sa.Text(), nullable=False),
+        sa.Column("region", sa.Text(), nullable=False),
+        sa.Column("model", sa.Text(), nullable=False),
+        sa.Column("standing", sa.Boolean(), nullable=False),
+        sa.Column("quiet", sa.Boolean(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("updated_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("seq", sa.BigInteger(), nullable=False),
+        sa.PrimaryKeyConstraint("alert_id"),
+    )
+    op.create_index("episodes_by_author", "episodes", ["author"], unique=False)
+    op.create_index("episodes_by_seq", "episodes", ["seq"], unique=True)
+    op.create_table(
+        "evidence",
+        sa.Column("author", _PSEUDONYM, autoincrement=False, nullable=False),
+        sa.Column("key", _PSEUDONYM, autoincrement=False, nullable=False),
+        sa.Column("text", sa.Text(), nullable=False),
+        sa.Column("arrived_at", sa.BigInteger(), nullable=False),
+        sa.PrimaryKeyConstraint("author", "key"),
+    )
+    op.create_index("evidence_by_arrival", "evidence", ["arrived_at"], unique=False)
+    op.create_table(
+        "frames",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("id"),
+        sa.UniqueConstraint("name"),
+    )
+    op.create_table(
+        "installation",
+        sa.Column("id", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("key_fingerprint", sa.Text(), nullable=True),
+        sa.Column("last_seq", sa.BigInteger(), nullable=False),
+        sa.PrimaryKeyConstraint("id"),
+    )
+    op.create_table(
+        "ledger_entries",
+        sa.Column("frame_id", sa.Integer(), nullable=False),
+        sa.Column("outcome", sa.Text(), nullable=False),
+        sa.Column("reason", sa.Text(), nullable=False),
+        sa.Column("count", sa.BigInteger(), nullable=False),
+    )
+    op.create_table(
+        "models",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("version", sa.Text(), nullable=False),
+        sa.Column("sensitivity", sa.Double(), nullable=False),
+        sa.Column("specificity", sa.Double(), nullable=False),
+        sa.PrimaryKeyConstraint("id"),
+        sa.UniqueConstraint("version"),
+    )
+    op.create_table(
+        "periods",
+        sa.Column("frame_id", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("unit", sa.Text(), autoincrement=False, nullable=False),
+        sa.Column("start", sa.Date(), autoincrement=False, nullable=False),
+        sa.Column("coverage", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("frame_id", "unit", "start"),
+    )
+    op.create_table(
+        "posts",
+        sa.Column("author", _PSEUDONYM, autoincrement=False, nullable=False),
+        sa.Column("key", _PSEUDONYM, autoincrement=False, nullable=False),
+        sa.Column("at", sa.BigInteger(), nullable=False),
+        sa.Column("revision", sa.BigInteger(), nullable=False),
+        sa.Column("confidence", sa.Double(), nullable=False),
+        sa.Column("fingerprint", sa.BigInteger(), nullable=True),
+        sa.Column("cues", sa.Integer(), nullable=False),
+        sa.Column("personal", sa.Integer(), nullable=False),
+        sa.Column("model_id", sa.Integer(), nullable=False),
+        sa.Column("depression", sa.Boolean(), nullable=False),
+        sa.Column("anxiety", sa.Boolean(), nullable=False),
+        sa.Column("region", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("author", "key"),
+        sqlite_with_rowid=False,
+    )
+    op.create_index(
+        "positive_posts",
+        "posts",
+        ["author", "at"],
+        unique=False,
+        sqlite_where=sa.text("fingerprint IS NOT NULL"),
+        postgresql_where=sa.text("fingerprint IS NOT NULL"),
+    )
+    op.create_table(
+        "rates",
+        sa.Column("frame_id", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("unit", sa.Text(), autoincrement=False, nullable=False),
+        sa.Column("start", sa.Date(), autoincrement=False, nullable=False),
+        sa.Column("region", sa.Text(), autoincrement=False, nullable=False),
+        sa.Column("syndrome", sa.Text(), autoincrement=False, nullable=False),
+        sa.Column("active_authors", sa.BigInteger(), nullable=True),
+        sa.Column("positive_authors", sa.BigInteger(), nullable=True),
+        sa.Column("rate", sa.Double(), nullable=True),
+        sa.Column("rate_low", sa.Double(), nullable=True),
+        sa.Column("rate_high", sa.Double(), nullable=True),
+        sa.Column("suppressed", sa.Boolean(), nullable=False),
+        sa.Column("model", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("frame_id", "unit", "start", "region", "syndrome"),
+        sqlite_with_rowid=False,
+    )
+    op.create_table(
+        "sightings",
+        sa.Column("frame_id", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("day", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("author", _PSEUDONYM, autoincrement=False, nullable=False),
+        sa.Column("key", _PSEUDONYM, autoincrement=False, nullable=False),
+        sa.PrimaryKeyConstraint("frame_id", "day", "author", "key"),
+        sqlite_with_rowid=False,
+    )
+    op.execute("INSERT INTO installation (id, last_seq) VALUES (1, 0)")

@@ -1,0 +1,85 @@
+"""Write scored posts so that repeating a write, or reordering writes, changes nothing."""
+
+from collections import Counter
+from datetime import datetime
+
+import polars as pl
+import sqlalchemy as sa
+
+from moodtide.records import DAY_SECONDS, Outcome, Tally
+from moodtide.storage import tables
+from moodtide.storage.bulk import insert_rows
+from moodtide.storage.database import statement
+
+_IDENTITY = ["author", "key"]
+_KNOWN = pl.Schema(
+    {
+        "author": pl.String(),
+        "key": pl.String(),
+        "stored_at": pl.Int64(),
+        "stored_revision": pl.Int64(),
+        "sighted": pl.Int8(),
+    }
+)
+
+
+def store_posts(
+    connection: sa.Connection, frame_id: int, scored: pl.DataFrame, now: datetime
+) -> tuple[Tally, set[str]]:
+    """Return the posts' outcomes, and the authors whose episodes may have changed.
+
+    `scored` has the columns of the posts table, and `text` where it is to be kept as evidence.
+    Of several versions of a post, the one with the highest (at, revision) stands.
+    """
+    latest = scored.sort(*_IDENTITY, "at", "revision").unique(
+        _IDENTITY, keep="last", maintain_order=True
+    )
+    _stage(connection, latest)
+    rows = connection.execute(statement("known_posts"), {"frame_id": frame_id})
+    known = pl.DataFrame([tuple(row) for row in rows], _KNOWN, orient="row")
+    incoming = latest.join(known, on=_IDENTITY, how="left", maintain_order="left")
+
+    at, stored_at = pl.col("at"), pl.col("stored_at")
+    is_new = stored_at.is_null()
+    supersedes = (at > stored_at) | (at == stored_at) & (
+        pl.col("revision") > pl.col("stored_revision")
+    )
+    edited = incoming.filter(supersedes)
+    written = incoming.filter(is_new | supersedes)
+    _retire(connection, edited)
+    insert_rows(connection, "posts", written.select(tables.posts.columns.keys()))
+    kept = written.drop_nulls("text").select(*_IDENTITY, "text", arrived_at=int(now.timestamp()))
+    insert_rows(connection, "evidence", kept)
+
+    sightings = incoming.filter(is_new | (pl.col("sighted") == 0)).select(
+        *_IDENTITY, frame_id=frame_id, day=pl.max_horizontal(at, stored_at) // DAY_SECONDS
+    )
+    insert_rows(connection, "sightings", sightings.sort("day", maintain_order=True))
+    insert_rows(connection, "dirty_days", sightings.select("frame_id", "day").unique())
+
+    stored = len(written) - len(edited)
+    tally = Counter({(Outcome.STORED, ""): stored, (Outcome.DUPLICATE, ""): len(scored) - stored})
+    touched = set(connection.scalars(statement("touched_authors"))) & set(written["author"])
+    return tally, touched | set(edited["author"])
+
+
+def _stage(connection: sa.Connection, posts: pl.DataFrame) -> None:
+    """Put the posts' identities in a temporary table, for the queries to join."""
+    connection.execute(statement("create_incoming"))
+    clear = "DELETE FROM" if connection.dialect.name == "sqlite" else "TRUNCATE"
+    connection.exec_driver_sql(f"{clear} incoming")
+    insert_rows(connection, "incoming", posts.select(*_IDENTITY, "at"))
+
+
+def _retire(connection: sa.Connection, edited: pl.DataFrame) -> None:
+    """Remove the versions that edits replace. Every frame's sighting moves to the edit's day."""
+    edits = edited.select(
+        *_IDENTITY, old_day=pl.col("stored_at") // DAY_SECONDS, day=pl.col("at") // DAY_SECONDS
+    ).to_dicts()
+    if not edits:
+        return
+    for table in tables.posts, tables.evidence:
+        is_edited = (table.c[name] == sa.bindparam(name) for name in _IDENTITY)
+        connection.execute(table.delete().where(*is_edited), edits)
+    connection.execute(statement("mark_edited_days"), edits)
+    connection.execute(statement("move_sightings"), edits)

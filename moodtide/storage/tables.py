@@ -1,0 +1,198 @@
+"""The tables. They are private: users read the views in sql/views, described in docs/sql.md."""
+
+from datetime import UTC, datetime
+from typing import Any
+
+from sqlalchemy import (
+    BigInteger,
+    Boolean,
+    Column,
+    Date,
+    DateTime,
+    Dialect,
+    Double,
+    Index,
+    Integer,
+    MetaData,
+    Table,
+    Text,
+    TypeDecorator,
+    text,
+)
+from sqlalchemy.dialects import sqlite
+
+
+class UtcTime(TypeDecorator[datetime]):
+    """`timestamptz` in Postgres. In SQLite, text that compares with its `datetime('now')`."""
+
+    impl = DateTime(timezone=True).with_variant(
+        sqlite.DATETIME(truncate_microseconds=True),  # type: ignore[no-untyped-call]
+        "sqlite",
+    )
+    cache_ok = True
+
+    def process_result_value(self, value: datetime | None, dialect: Dialect) -> datetime | None:
+        return value and value.replace(tzinfo=UTC)  # connections are set to UTC
+
+
+Pseudonym = Text().with_variant(Text(collation="C"), "postgresql")  # compared as bytes: faster
+Serial = BigInteger().with_variant(Integer(), "sqlite")
+
+metadata = MetaData()
+
+
+def _key(name: str, kind: Any) -> Column[Any]:
+    return Column(name, kind, primary_key=True, autoincrement=False)
+
+
+def _required(name: str, kind: Any) -> Column[Any]:
+    return Column(name, kind, nullable=False)
+
+
+# One row. Holding its lock until commit is what puts `alerts.seq` in commit order.
+installation = Table(
+    "installation",
+    metadata,
+    _key("id", Integer),
+    Column("key_fingerprint", Text),
+    _required("last_seq", BigInteger),
+)
+
+frames = Table(
+    "frames",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("name", Text, nullable=False, unique=True),
+)
+
+models = Table(
+    "models",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("version", Text, nullable=False, unique=True),
+    _required("sensitivity", Double),
+    _required("specificity", Double),
+)
+
+# Filed by author, because escalation reads one author's history at a time.
+posts = Table(
+    "posts",
+    metadata,
+    _key("author", Pseudonym),
+    _key("key", Pseudonym),
+    _required("at", BigInteger),
+    _required("revision", BigInteger),  # with `at`, decides which of two versions stands
+    _required("confidence", Double),
+    Column("fingerprint", BigInteger),  # of positive posts only
+    _required("cues", Integer),
+    _required("personal", Integer),
+    _required("model_id", Integer),
+    _required("depression", Boolean),
+    _required("anxiety", Boolean),
+    _required("region", Text),
+    Index(
+        "positive_posts",
+        "author",
+        "at",
+        sqlite_where=text("fingerprint IS NOT NULL"),
+        postgresql_where=text("fingerprint IS NOT NULL"),
+    ),
+    sqlite_with_rowid=False,
+)
+
+# That a frame collected a post. Filed by day, because prevalence is rebuilt a period at a time.
+sightings = Table(
+    "sightings",
+    metadata,
+    _key("frame_id", Integer),
+    _key("day", Integer),
+    _key("author", Pseudonym),
+    _key("key", Pseudonym),
+    sqlite_with_rowid=False,
+)
+
+evidence = Table(
+    "evidence",
+    metadata,
+    _key("author", Pseudonym),
+    _key("key", Pseudonym),
+    _required("text", Text),
+    _required("arrived_at", BigInteger),
+    Index("evidence_by_arrival", "arrived_at"),
+)
+
+# Append-only, so that writers never wait for each other. The roll-up job empties it.
+dirty_days = Table(
+    "dirty_days", metadata, _required("frame_id", Integer), _required("day", Integer)
+)
+
+batches = Table("batches", metadata, _key("id", Text), _required("arrived_at", UtcTime))
+
+# Append-only too. The `ingest_ledger` view sums it.
+ledger_entries = Table(
+    "ledger_entries",
+    metadata,
+    _required("frame_id", Integer),
+    _required("outcome", Text),
+    _required("reason", Text),
+    _required("count", BigInteger),
+)
+
+episodes = Table(
+    "episodes",
+    metadata,
+    _key("alert_id", BigInteger),
+    _required("case_id", BigInteger),
+    _required("author", Pseudonym),
+    _required("syndrome", Text),
+    _required("onset", UtcTime),
+    _required("raised_at", UtcTime),
+    _required("last_positive_at", UtcTime),
+    _required("last_positive_key", Pseudonym),
+    _required("reason", Text),
+    _required("priority", Text),
+    _required("region", Text),
+    _required("model", Text),
+    _required("standing", Boolean),
+    _required("quiet", Boolean),
+    _required("created_at", UtcTime),
+    _required("updated_at", UtcTime),
+    _required("seq", BigInteger),
+    Index("episodes_by_author", "author"),
+    Index("episodes_by_seq", "seq", unique=True),
+)
+
+day_volumes = Table(
+    "day_volumes",
+    metadata,
+    _key("frame_id", Integer),
+    _key("day", Date),
+    _required("posts", BigInteger),
+)
+
+periods = Table(
+    "periods",
+    metadata,
+    _key("frame_id", Integer),
+    _key("unit", Text),
+    _key("start", Date),
+    _required("coverage", Text),
+)
+
+rates = Table(
+    "rates",
+    metadata,
+    _key("frame_id", Integer),
+    _key("unit", Text),
+    _key("start", Date),
+    _key("region", Text),
+    _key("syndrome", Text),
+    Column("active_authors", BigInteger),
+    Column("positive_authors", BigInteger),
+    Column("rate", Double),
+    Column("rate_low", Double),
+    Column("rate_high", Double),
+    _required("suppressed", Boolean),
+    _required("model", Text),
+    sqlite_with_rowid=False,
+)
