@@ -1,0 +1,61 @@
+"""`run`: the main job, on files."""
+
+import shlex
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from moodtide.cli.options import Config, Db, Model
+from moodtide.cli.output import progress_bar
+
+if TYPE_CHECKING:
+    from moodtide.api import Monitor, RunSummary
+
+app = typer.Typer()
+
+Files = Annotated[
+    list[Path], typer.Argument(help="JSON Lines or CSV, gzipped or not. - is standard input.")
+]
+Frame = Annotated[str, typer.Option(help="Name the query or sample that collected the posts.")]
+
+
+@app.command()
+def run(
+    files: Files, db: Db = None, config: Config = None, model: Model = None, frame: Frame = "files"
+) -> None:
+    """Ingest, classify and aggregate files of posts."""
+    from moodtide.api import Monitor
+
+    with Monitor(db, config=config, model=model) as monitor:
+        run_and_summarise(monitor, files, frame)
+        suggest_next(monitor, config)
+
+
+def run_and_summarise(monitor: "Monitor", files: list[Path], frame: str) -> None:
+    from moodtide.api import IncompleteRunError
+    from moodtide.ingest.files import size_of
+
+    try:
+        with progress_bar("Reading posts", sum(map(size_of, files))) as advance:
+            summary = monitor.run(files, frame=frame, on_bytes=advance)
+    except IncompleteRunError as error:
+        _summarise(error.summary)
+        raise
+    _summarise(summary)
+
+
+def suggest_next(monitor: "Monitor", config: Path | None) -> None:
+    db = monitor.settings.db
+    where = ["--db", "URL" if "://" in db else db]  # a URL may hold a password
+    where += ["--config", str(config)] if config else []
+    print("\nNext:")
+    for command in "alerts", "prevalence":
+        print(f"  {shlex.join(['moodtide', command, *where])}")
+
+
+def _summarise(summary: "RunSummary") -> None:
+    print(f"Read {sum(summary.outcomes.values()):,} records.")
+    for outcome, count in summary.outcomes.items():
+        print(f"  {count:>11,}  {outcome}")
+    print(f"Alerts: {summary.new_alerts:,} new, {summary.standing_alerts:,} standing.")

@@ -1,0 +1,22 @@
+"""Options that several commands share."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+
+class Format(StrEnum):
+    TABLE = "table"
+    JSON = "json"
+    CSV = "csv"
+
+
+Db = Annotated[
+    str | None,
+    Option(metavar="PATH|URL", help="The database; also MOODTIDE_DB.", show_default="moodtide.db"),
+]
+Config = Annotated[Path | None, Option(help="A TOML file of settings; also MOODTIDE_CONFIG.")]
+Model = Annotated[Path | None, Option(help="A model bundle.", show_default="the shipped model")]
+OutputFormat = Annotated[Format, Option("--format", help="json is JSON Lines.")]

@@ -1,0 +1,107 @@
+"""Rows to stdout, as a table, JSON Lines or CSV. Everything else goes to stderr."""
+
+import csv
+import logging
+import sys
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from datetime import datetime
+from itertools import islice
+
+import msgspec
+
+from moodtide.cli.options import Format
+
+_ROWS_PER_WRITE = 1_000
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+
+_Rows = Iterable[Mapping[str, object]]
+
+
+class StderrHandler(logging.Handler):
+    """Looks stderr up each time, because a progress bar replaces it to print above itself."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        print(self.format(record), file=sys.stderr)
+
+
+def show(rows: _Rows, format: Format, table_columns: Sequence[str] = ()) -> None:
+    """`table_columns` chooses what fits a terminal. The other formats have every column."""
+    if format is Format.JSON:
+        _write_json(iter(rows))
+    elif format is Format.CSV:
+        _write_csv(rows)
+    else:
+        _write_table(iter(rows), table_columns)
+
+
+@contextmanager
+def progress_bar(description: str, total: int) -> Iterator[Callable[[int], object]]:
+    """Yields the function that advances it. It shows only on a terminal."""
+    from rich.console import Console
+    from rich.progress import Progress
+
+    console = Console(stderr=True)
+    with Progress(console=console, transient=True, disable=not console.is_terminal) as progress:
+        task = progress.add_task(description, total=total or None)
+        yield lambda amount: progress.advance(task, amount)
+
+
+def _write_json(rows: Iterator[Mapping[str, object]]) -> None:
+    encoder = msgspec.json.Encoder()
+    lines = bytearray()
+    try:
+        for row in rows:
+            encoder.encode_into(row, lines, -1)
+            lines += b"\n"
+            if len(lines) > 1 << 16:
+                sys.stdout.buffer.write(lines)
+                lines.clear()
+    finally:
+        sys.stdout.buffer.write(lines)
+
+
+def _write_csv(rows: _Rows) -> None:
+    writer = csv.writer(sys.stdout, lineterminator="\n")
+    for number, row in enumerate(rows):
+        if number == 0:
+            writer.writerow(row)
+        writer.writerow(map(_csv_cell, row.values()))
+
+
+def _csv_cell(value: object) -> object:
+    if isinstance(value, str) and value.startswith(_FORMULA_STARTS):
+        return f"'{value}"  # a spreadsheet would run it
+    if isinstance(value, datetime):
+        return f"{value:%Y-%m-%dT%H:%M:%SZ}"
+    return " ".join(value) if isinstance(value, list) else value
+
+
+def _write_table(rows: Iterator[Mapping[str, object]], columns: Sequence[str]) -> None:
+    """Aligned text, a page at a time. Rich is too slow for long lists, and cuts cells short."""
+    pages = 0
+    while page := list(islice(rows, _ROWS_PER_WRITE)):
+        names = list(columns or page[0])
+        lines = [names, *([_table_cell(row[name]) for name in names] for row in page)]
+        widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+        lines.insert(1, ["-" * width for width in widths])
+        print("\n".join("  ".join(map(str.ljust, line, widths)).rstrip() for line in lines))
+        pages += 1
+    if not pages:
+        print("Nothing to show.", file=sys.stderr)
+
+
+def _table_cell(value: object) -> str:
+    match value:
+        case None:
+            return "-"
+        case bool():
+            return "yes" if value else "no"
+        case float():
+            return f"{value:.3f}"
+        case datetime():
+            return f"{value:%Y-%m-%d %H:%M}"
+        case list():
+            return " ".join(value)
+        case _:
+            return str(value)

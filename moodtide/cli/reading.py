@@ -1,0 +1,93 @@
+"""Commands that read what the pipeline has found."""
+
+from datetime import datetime
+from typing import Annotated, Literal
+
+import typer
+
+import moodtide
+from moodtide.cli.options import Config, Db, Format, OutputFormat
+from moodtide.cli.output import show
+from moodtide.records import ALL_REGIONS, Source, Syndrome, Unit
+
+app = typer.Typer()
+
+ALERT_COLUMNS = "alert_id", "author", "syndrome", "raised_at", "status", "priority", "reason"
+RATE_COLUMNS = "active_authors", "positive_authors", "rate", "rate_low", "rate_high"
+
+OneSyndrome = Annotated[Syndrome | None, typer.Option(help="Only this syndrome.")]
+Day = Annotated[datetime | None, typer.Option(formats=["%Y-%m-%d"], help="Inclusive, in UTC.")]
+
+
+@app.command()
+def alerts(
+    db: Db = None,
+    config: Config = None,
+    format: OutputFormat = Format.TABLE,
+    status: Literal["open", "withdrawn"] | None = None,
+    syndrome: OneSyndrome = None,
+) -> None:
+    """List every alert, oldest first."""
+    with moodtide.Monitor(db, config=config) as monitor:
+        show(monitor.alerts(status=status, syndrome=syndrome), format, ALERT_COLUMNS)
+
+
+@app.command()
+def cases(
+    db: Db = None,
+    config: Config = None,
+    format: OutputFormat = Format.TABLE,
+    status: Literal["open", "relapsed", "quiet"] | None = None,
+    syndrome: OneSyndrome = None,
+) -> None:
+    """List the escalated authors, with the state of each case."""
+    with moodtide.Monitor(db, config=config) as monitor:
+        show(monitor.cases(status=status, syndrome=syndrome), format)
+
+
+@app.command()
+def prevalence(
+    db: Db = None,
+    config: Config = None,
+    format: OutputFormat = Format.TABLE,
+    by: Unit = Unit.WEEK,
+    region: Annotated[
+        str, typer.Option(help="A region's code, `unknown`, `all` for their total, or `each`.")
+    ] = ALL_REGIONS,
+    syndrome: OneSyndrome = None,
+    frame: Annotated[str | None, typer.Option(help="Only this frame.")] = None,
+    since: Day = None,
+    until: Day = None,
+) -> None:
+    """Show the share of active authors who report each syndrome."""
+    with moodtide.Monitor(db, config=config) as monitor:
+        rates = monitor.prevalence(
+            by,
+            region=None if region == "each" else region,
+            syndrome=syndrome,
+            frame=frame,
+            since=since.date() if since else None,
+            until=until.date() if until else None,
+        )
+    show(
+        rates, format, [by, "frame", "region", "syndrome", *RATE_COLUMNS, "suppressed", "coverage"]
+    )
+
+
+@app.command()
+def ledger(
+    db: Db = None,
+    config: Config = None,
+    format: OutputFormat = Format.TABLE,
+    detail: Annotated[bool, typer.Option("--detail", help="Split by frame and reason.")] = False,
+) -> None:
+    """Show what became of every input record."""
+    with moodtide.Monitor(db, config=config) as monitor:
+        show(monitor.ledger(detail=detail), format)
+
+
+@app.command()
+def pseudonym(source: Source, ids: list[str], db: Db = None, config: Config = None) -> None:
+    """Print the pseudonyms of authors whose ids you already know. There is no way back."""
+    with moodtide.Monitor(db, config=config) as monitor:
+        print(*monitor.pseudonyms(source, ids), sep="\n")

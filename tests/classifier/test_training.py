@@ -1,0 +1,68 @@
+import csv
+import random
+from pathlib import Path
+
+import keras
+import numpy as np
+import onnxruntime
+import polars as pl
+import pytest
+
+import moodtide
+from moodtide.classifier.recipe import Architecture, Recipe
+from moodtide.classifier.training.export import export_network
+from moodtide.classifier.training.glove import glove_embedding
+from moodtide.classifier.training.lexicon import learn_vocabulary
+from moodtide.classifier.training.network import build_network
+from moodtide.classifier.training.split import is_held_out
+from tests.support.posts import command
+
+
+@pytest.mark.parametrize("architecture", Architecture)
+def test_keras_and_onnx_agree(architecture):
+    recipe = Recipe(architecture, embedding_size=8, filters=6, units=5)
+    network = build_network(recipe, tokens=50)
+    draw = np.random.default_rng(0)
+    network.set_weights([draw.normal(0, 0.4, array.shape) for array in network.get_weights()])
+    session = onnxruntime.InferenceSession(export_network(network, recipe))
+    for steps in 1, 2, 9:
+        ids = draw.integers(50, size=(4, steps * recipe.stride), dtype=np.int32)
+        (served,) = session.run(None, {"ids": ids})
+        np.testing.assert_allclose(served, keras.ops.softmax(network(ids)), atol=1e-4)
+
+
+def test_the_vocabulary_has_no_word_of_a_single_author():
+    texts = ["common mine one", "common mine two", "common", "rare", "rare again"]
+    tokens = learn_vocabulary(texts, pl.Series(["a", "a", "b", None, None]), size=100).tokens
+    assert "common" in tokens
+    assert not {"mine", "rare", "##mine"} & set(tokens)
+
+
+def test_an_author_is_on_one_side_of_the_split():
+    examples = pl.DataFrame({"author_id": [str(n % 100) for n in range(300)], "text": "same"})
+    sides = examples.with_columns(held=is_held_out(examples)).unique()
+    assert len(sides) == 100
+    assert 0 < sides["held"].sum() < 25
+
+
+def test_glove_vectors_reach_words_and_their_hashtags():
+    Path("glove.txt").write_text("low 1 2\nother 3 4\n")
+    assert glove_embedding(Path("glove.txt"), ["x", "low", "#low"], 0)[1:].tolist() == [[1, 2]] * 2
+
+
+def test_train_learns_a_csv_file_and_exports_a_bundle_that_serves():
+    draw = random.Random(0)
+    words = {"normal": "picnic", "depression": "gloom", "anxiety": "dread"}
+    with Path("labelled.csv").open("w") as file:
+        rows = (
+            (" ".join([*draw.choices("abcdefgh", k=4), word]), label)
+            for label, word in list(words.items()) * 400
+        )
+        csv.writer(file).writerows([("text", "label"), *rows])
+    Path("glove.txt").write_text("picnic 1 0 0\ngloom 0 1 0\ndread 0 0 1\n")
+    options = ["--architecture", "cnn-lstm", "--cleaning", "paper", "--glove", "glove.txt"]
+    command("train", "labelled.csv", "--out", "model", "--learning-rate", 0.01, *options)
+
+    rows = moodtide.classify([f"a b c d {word}" for word in words.values()], model="model")
+    assert [row["label"] for row in rows] == list(words)
+    assert "cnn-lstm" in Path("model/card.md").read_text()

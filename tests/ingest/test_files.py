@@ -1,0 +1,132 @@
+import gzip
+import json
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from moodtide import MoodtideError
+from moodtide.ingest import files
+from moodtide.ingest.entries import RawPost, Reject
+from moodtide.ingest.files import read_entries
+from moodtide.records import Source
+from tests.support.posts import tweet, write_lines
+
+
+def read(content, name="posts"):
+    Path(name).write_bytes(content.encode() if isinstance(content, str) else content)
+    return list(read_entries(Path(name)))
+
+
+def summary(entries):
+    return [(entry.line, getattr(entry, "text", None)) for entry in entries]
+
+
+def test_a_page_gives_its_matches_with_their_profiles_and_not_its_context():
+    page = {
+        "data": [tweet(1, text="fish &amp; chips", geo={"place_id": "p"})],
+        "includes": {
+            "users": [{"id": "7", "description": "a bio"}],
+            "places": [{"id": "p", "country_code": "GB"}],
+            "tweets": [tweet(2, text="quoted")],
+        },
+    }
+    (post,) = read(json.dumps(page))
+    assert (post.source, post.text, post.bio, post.country) == ("x", "fish & chips", "a bio", "GB")
+
+
+def test_a_long_post_is_read_whole_and_an_edit_takes_the_originals_id():
+    record = tweet(9, text="cut…", note_tweet={"text": "whole"}, edit_history_tweet_ids=["8", "9"])
+    (post,) = read(json.dumps(record))
+    assert (post.id, post.text) == ("8", "whole")
+
+
+def test_plain_json_is_in_the_file_namespace_and_keeps_large_ids_exact():
+    (post,) = read(json.dumps({"id": 2**60 + 1, "author": "ann", "Text": "hi"}))
+    assert (post.source, post.id, post.author) == (Source.FILE, str(2**60 + 1), "ann")
+
+
+def test_a_bad_json_line_costs_only_itself():
+    good = json.dumps(tweet(1, text="ok")).encode()
+    lines = [b"junk", good, b"", b'{"text": "\xff"}', b"[1]", b"[" * 100_000, good, good[:20]]
+    assert summary(read(b"\n".join(lines))) == [
+        (1, None), (2, "ok"), (4, None), (5, None), (6, None), (7, "ok"), (8, None),
+    ]  # fmt: skip
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        'author,text\nann,"one, two"\n',
+        '\ufeffAuthor,Text\r\nann,"one, two"\r\n',
+        "author;text\nann;one, two\n;\n",
+        "Posts, exported in May\n\nauthor\ttext\nann\tone, two",
+        gzip.compress(b'author,text\nann,"one, two"\n'),
+    ],
+)
+def test_a_csv_file_reads_the_same_however_it_was_saved(content):
+    assert [(post.author, post.text) for post in read(content)] == [("ann", "one, two")]
+
+
+def test_an_open_quote_does_not_swallow_the_rows_after_it():
+    entries = read('id,text\n1,"open\n2,fine\n3,"two\nlines"\n4,a,b\n5,last\n')
+    assert summary(entries) == [(2, None), (3, "fine"), (4, "two\nlines"), (6, None), (7, "last")]
+
+
+def test_an_id_that_a_spreadsheet_rounded_is_not_trusted():
+    (post,) = read("id,author_id,text\n1.16305E+18,1.2E+17,hi\n")
+    assert (post.id, post.author) == ("", "")
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("name,age\nann,3\n", "`text` column"),
+        ("text\nhi\n".encode("utf-16"), "not UTF-8"),
+        (gzip.compress(b'{"text": "hi"}\n')[:-6], "ended before"),
+    ],
+)
+def test_an_unreadable_file_is_an_error_that_names_it_and_the_cause(content, cause):
+    with pytest.raises(MoodtideError, match=f"^posts: .*{cause}"):
+        read(content)
+
+
+def test_a_line_past_the_limit_is_refused(monkeypatch):
+    monkeypatch.setattr(files, "LINE_CHARACTERS_MAX", 50)
+    with pytest.raises(MoodtideError, match="longer than 50"):
+        list(read_entries(write_lines([tweet(1)])))
+
+
+_JSON = st.recursive(
+    st.none() | st.booleans() | st.integers() | st.text(max_size=5),
+    lambda inner: (
+        st.lists(inner, max_size=2)
+        | st.dictionaries(st.sampled_from(["id", "text", "users", "type"]), inner, max_size=3)
+    ),
+    max_leaves=6,
+)
+_FIELDS = st.sampled_from(["id", "text", "author", "author_id", "geo", "data", "includes", "lang"])
+
+
+@given(st.dictionaries(_FIELDS, _JSON))
+def test_any_json_object_gives_posts_or_rejects(record):
+    assert all(isinstance(entry, RawPost | Reject) for entry in read(json.dumps(record)))
+
+
+@pytest.mark.parametrize(
+    ("name", "posts", "reposts", "rejects"),
+    [
+        ("x_v2_page", 35, 17, 0),
+        ("x_v2_flat", 35, 17, 0),
+        ("x_v2_stream_with_error", 7, 0, 1),
+        ("x_v2_quoted_edit", 1, 0, 0),
+        ("x_v2_geo", 2, 0, 0),
+    ],
+)
+def test_real_twarc_files_give_their_true_counts(shared_data, name, posts, reposts, rejects):
+    entries = list(read_entries(shared_data / "formats" / f"{name}.jsonl"))
+    read_posts = [entry for entry in entries if isinstance(entry, RawPost)]
+    assert len(read_posts) == posts
+    assert sum(post.repost for post in read_posts) == reposts
+    assert len(entries) - posts == rejects

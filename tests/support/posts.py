@@ -1,0 +1,79 @@
+"""Invented posts, and ways to compare what came of them."""
+
+import json
+import subprocess
+import sys
+from datetime import timedelta
+from pathlib import Path
+
+from moodtide.engine.synthetic import START
+from moodtide.storage.database import Database
+
+MOODTIDE = [sys.executable, "-m", "moodtide"]
+
+LOW = [
+    "My depression is really bad again and I can't get out of bed",
+    "I feel so depressed and hopeless, I have been crying all night",
+    "I am so tired of being depressed every single day, I hate myself",
+    "Struggling with my depression this week, I just want the pain to stop",
+]
+ORDINARY = "Took the dog along the river and found a new bakery"
+
+
+def tweet(id, author="7", day=0, text=ORDINARY, **fields):
+    created_at = (START + timedelta(days=day)).isoformat()
+    return {
+        "id": str(id),
+        "author_id": str(author),
+        "created_at": created_at,
+        "text": text,
+        "lang": "en",
+    } | fields
+
+
+def write_lines(records, name="posts.jsonl"):
+    lines = (record if isinstance(record, str) else json.dumps(record) for record in records)
+    Path(name).write_text("".join(f"{line}\n" for line in lines), encoding="utf-8")
+    return Path(name)
+
+
+def command(*arguments, stdin=None, check=True):
+    done = subprocess.run(
+        [*MOODTIDE, *map(str, arguments)], input=stdin, capture_output=True, text=True
+    )
+    assert "Traceback" not in done.stderr, done.stderr
+    assert not (check and done.returncode), done.stderr
+    return done
+
+
+def json_rows(*arguments, **options):
+    output = command(*arguments, "--format", "json", **options).stdout
+    return [json.loads(line) for line in output.splitlines()]
+
+
+def ledger(monitor):
+    return {row["outcome"]: row["count"] for row in monitor.ledger()}
+
+
+def sql(monitor, query):
+    database = Database(monitor.settings.db, create=False)
+    with database.writing() as connection:
+        result = connection.exec_driver_sql(query)
+        rows = [tuple(row) for row in result] if result.returns_rows else None
+    database.close()
+    return rows
+
+
+def findings(monitor):
+    """All that must not depend on how the posts arrived."""
+
+    def without_bookkeeping(rows):
+        own = {"alert_id", "case_id", "created_at", "updated_at", "seq"}
+        return [{name: row[name] for name in row.keys() - own} for row in rows]
+
+    return {
+        "alerts": without_bookkeeping(monitor.alerts(status="open")),
+        "cases": without_bookkeeping(monitor.cases()),
+        "daily": monitor.prevalence("day", region=None),
+        "weekly": monitor.prevalence("week", region=None),
+    }

@@ -1,0 +1,53 @@
+import re
+from pathlib import Path
+
+import pytest
+import typer
+
+from moodtide.cli import app
+from moodtide.engine import synthetic
+from moodtide.engine.settings import load_settings
+from moodtide.storage.database import SQL, Database
+from tests.support.posts import sql, write_lines
+
+DOCS = Path(__file__).parents[1] / "docs"
+
+
+def examples(page, language):
+    found = re.findall(rf"```{language}\n(.*?)```", (DOCS / page).read_text(), re.DOTALL)
+    assert found
+    return found
+
+
+@pytest.fixture
+def posts():
+    return write_lines(synthetic.stream(synthetic.cast(200, 60), 60))
+
+
+def test_every_command_is_documented():
+    page = (DOCS / "commands.md").read_text()
+    commands = typer.main.get_command(app).commands
+    assert [name for name in commands if f"`moodtide {name}" not in page] == []
+
+
+def test_every_column_of_every_view_is_documented():
+    page = (DOCS / "sql.md").read_text()
+    with Database("new.db", create=True).reading() as connection:
+        for view in (SQL / "views").glob("*.sql"):
+            names = view.stem, *connection.exec_driver_sql(f"SELECT * FROM {view.stem}").keys()
+            assert [name for name in names if f"`{name}`" not in page] == []
+
+
+def test_the_sql_examples_run(monitor, posts):
+    monitor.run(posts)
+    assert all(sql(monitor, query) for query in examples("sql.md", "sql"))
+
+
+def test_the_python_example_runs(posts, capsys):
+    exec("\n".join(examples("python.md", "python")), {})
+    assert "depression" in capsys.readouterr().out
+
+
+def test_the_settings_shown_are_the_defaults():
+    Path("shown.toml").write_text(examples("commands.md", "toml")[0])
+    assert load_settings("shown.toml") == load_settings()
