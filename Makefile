@@ -3,15 +3,26 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/uv pip install --quiet --system-certs --python $(BIN)/python --editable
 
-.PHONY: demo test lint bench
+.PHONY: demo test lint bench chaos stack servers
 
 demo: .venv/base.installed
 	rm -f moodtide-demo.db moodtide-demo.db-shm moodtide-demo.db-wal
 	$(BIN)/moodtide demo
 	@echo "\nTo put moodtide on your PATH first: . $(BIN)/activate"
 
-test: .venv/dev.installed
+test: .venv/dev.installed servers
 	$(BIN)/pytest
+
+chaos: .venv/dev.installed servers
+	$(BIN)/pytest --capture=no tests/engine/test_chaos.py --faults=54
+
+stack: .venv/stream.installed
+	deploy/local/provision.sh
+	$(BIN)/python -m deploy.local.stack
+
+# Kafka and Postgres come from Docker where it answers, and are installed here otherwise.
+servers: | $(BIN)/uv
+	@docker info >/dev/null 2>&1 || deploy/local/provision.sh
 
 lint: .venv/dev.installed
 	$(BIN)/ruff check .
@@ -19,8 +30,9 @@ lint: .venv/dev.installed
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
 
-bench: .venv/dev.installed
+bench: .venv/dev.installed servers
 	$(BIN)/python -m benchmarks.files $(FILES)
+	$(BIN)/python -m benchmarks.streaming $(FILES)
 
 $(BIN)/uv:
 	$(PYTHON) -m venv .venv
@@ -28,6 +40,10 @@ $(BIN)/uv:
 
 .venv/base.installed: pyproject.toml | $(BIN)/uv
 	$(INSTALL) .
+	touch $@
+
+.venv/stream.installed: pyproject.toml | $(BIN)/uv
+	$(INSTALL) '.[stream]'
 	touch $@
 
 .venv/dev.installed: pyproject.toml | $(BIN)/uv

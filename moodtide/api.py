@@ -3,13 +3,15 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass
-from datetime import date
+from datetime import UTC, date, datetime
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, Self
 
 from moodtide.classifier.inference import Classifier
 from moodtide.classifier.recipe import Recipe
+from moodtide.engine import forgetting, health, jobs
+from moodtide.engine.collecting.searching import Search
 from moodtide.engine.feeding import FILE_FRAME, RejectLog, file_batches, in_chunks
 from moodtide.engine.runtime import Runtime
 from moodtide.engine.settings import load_settings
@@ -17,8 +19,8 @@ from moodtide.errors import MoodtideError, needs_extra
 from moodtide.ingest.entries import RawPost, Reject
 from moodtide.ingest.examples import read_examples
 from moodtide.ingest.files import OnBytes, read_entries, require_readable, size_of
-from moodtide.records import ALL_REGIONS, Source, Tally, Unit
-from moodtide.storage import relations
+from moodtide.records import ALL_REGIONS, Method, Source, Tally, Unit
+from moodtide.storage import operations, relations
 from moodtide.storage.database import Database
 from moodtide.storage.relations import Row
 
@@ -50,8 +52,9 @@ class Monitor:
         *,
         config: PathLike | None = None,
         model: PathLike | None = None,
+        kafka: str | None = None,
     ) -> None:
-        self.settings = load_settings(config, db=db, model=model)
+        self.settings = load_settings(config, db=db, model=model, kafka=kafka)
         self._runtime = Runtime(self.settings)
 
     def run(
@@ -62,17 +65,14 @@ class Monitor:
         on_bytes: OnBytes | None = None,
     ) -> RunSummary:
         """Ingest, classify and aggregate the files' posts."""
-        paths = [Path(file) for file in ([files] if isinstance(files, PathLike) else files)]
-        for path in paths:
-            size_of(path)  # a mistyped name should fail before anything is written
-        runtime = self._runtime
+        paths, runtime = _existing(files), self._runtime
         with runtime.database.reading() as connection:
             before = relations.standing_alert_ids(connection)
         tally: Tally = Counter()
         failures: list[str] = []
         for batch in file_batches(paths, frame, runtime.pseudonyms, failures, on_bytes):
             tally += runtime.process([batch])
-        runtime.run_jobs()
+        jobs.run_after_ingestion(runtime)
         with runtime.database.reading() as connection:
             after = relations.standing_alert_ids(connection)
         outcomes: Counter[str] = Counter()
@@ -82,6 +82,105 @@ class Monitor:
         if failures:
             raise IncompleteRunError(failures, summary)
         return summary
+
+    def publish(
+        self,
+        files: Iterable[PathLike] | PathLike,
+        *,
+        frame: str = FILE_FRAME,
+        on_bytes: OnBytes | None = None,
+    ) -> int:
+        """Send the files to Kafka for the workers, and return how many records they held."""
+        paths, broker, pseudonyms = _existing(files), self._runtime.broker, self._runtime.pseudonyms
+        records, failures = 0, list[str]()
+        for batch in file_batches(paths, frame, pseudonyms, failures, on_bytes):
+            broker.publish(batch, pseudonyms.fingerprint)
+            records += len(batch.posts) + batch.tally.total()
+        if failures:
+            raise MoodtideError("\n".join([*failures, f"{records:,} records were published"]))
+        return records
+
+    def collect_once(
+        self,
+        method: str = Method.RECENT,
+        *,
+        since: datetime | None = None,
+        until: datetime | None = None,
+    ) -> str:
+        """Fill the gaps in each frame's coverage, and return a line that says what was read."""
+        with needs_extra("stream"):
+            from moodtide.engine.collecting import service
+        return service.collect_once(self._runtime, Method(method), *_window(since, until))
+
+    def estimate(
+        self,
+        method: str = Method.RECENT,
+        *,
+        since: datetime | None = None,
+        until: datetime | None = None,
+    ) -> list[Row]:
+        """What `collect_once` would read and cost, by day and frame."""
+        if method not in (Method.RECENT, Method.ARCHIVE):
+            raise MoodtideError("X gives counts only for the recent and archive methods")
+        archive = method == Method.ARCHIVE
+        return Search(self._runtime, *_window(since, until), archive).estimate()
+
+    def collect(self, method: str = Method.RECENT, *, since: datetime | None = None) -> None:
+        """Collect until `stop` is called."""
+        with needs_extra("stream"):
+            from moodtide.engine.collecting import service
+        service.collect_until_stopped(self._runtime, Method(method), _window(since, None)[0])
+
+    def work(self) -> None:
+        """Be a Faust worker until the process is signalled. Call it from the main thread."""
+        with needs_extra("stream"):
+            from moodtide.engine.kafka.worker import run_worker
+        run_worker(self._runtime)
+
+    def schedule(self) -> None:
+        """Run every job that is set up, each at its interval, until `stop` is called."""
+        with needs_extra("stream"):
+            from moodtide.engine.scheduler import run_scheduler
+        run_scheduler(self._runtime)
+
+    def stop(self) -> None:
+        self._runtime.stopping.set()
+
+    def serve_metrics(self, port: int) -> None:
+        with needs_extra("stream"):
+            from moodtide.engine.metrics import serve_metrics
+        serve_metrics(self._runtime, port)
+
+    def run_job(self, name: str) -> str:
+        return jobs.run_job(self._runtime, name, wait=False)
+
+    def migrate(self) -> None:
+        """Make or upgrade the database, and renew its views, functions and grants."""
+        self._runtime.database.migrate()
+
+    def status(self) -> list[Row]:
+        return health.report(self._runtime, self._database)
+
+    def forget(self, component: str) -> None:
+        """Stop expecting a component that has been retired."""
+        with self._database.writing() as connection:
+            if not operations.forget(connection, component):
+                raise MoodtideError(f"no component {component!r} has reported")
+
+    def dead_letters(self, *, replay: bool = False, discard: bool = False) -> list[Row]:
+        return self._runtime.broker.dead_letters(replay=replay, discard=discard)
+
+    def cohort(self, *, add: Iterable[str] = (), remove: Iterable[str] = ()) -> list[str]:
+        """The enrolled X user ids, after any change."""
+        return self._runtime.roster.change(add=add, remove=remove)
+
+    def erase(self, source: str, *, authors: Iterable[str] = (), posts: Iterable[str] = ()) -> int:
+        """Remove authors and posts by their real ids, for good. Return how many posts went."""
+        names = self.pseudonyms(source, authors)
+        keys = [self._runtime.pseudonyms.post(Source(source), str(id)) for id in posts]
+        erased = forgetting.erase(self._runtime, names, keys)
+        jobs.run_job(self._runtime, "rollup")
+        return erased
 
     def alerts(self, *, status: str | None = None, syndrome: str | None = None) -> list[Row]:
         with self._database.reading() as connection:
@@ -178,6 +277,24 @@ def train(
     with needs_extra("train"):
         from moodtide.classifier.training import trainer
     return trainer.train(examples, ordinary, Recipe(**recipe), Path(out)).version
+
+
+def _existing(files: Iterable[PathLike] | PathLike) -> list[Path]:
+    """A mistyped name should fail before anything is written."""
+    paths = [Path(file) for file in ([files] if isinstance(files, PathLike) else files)]
+    for path in paths:
+        size_of(path)
+    return paths
+
+
+def _window(since: datetime | None, until: datetime | None) -> tuple[int | None, int | None]:
+    start, end = (
+        int(time.replace(tzinfo=time.tzinfo or UTC).timestamp()) if time else None
+        for time in (since, until)
+    )
+    if start and end and start >= end:
+        raise MoodtideError("`since` must be earlier than `until`")
+    return start, end
 
 
 @cache

@@ -1,9 +1,11 @@
 """The types that pass between the stages. docs/glossary.md defines the words."""
 
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime, timedelta
 from enum import IntFlag, StrEnum, auto
+from typing import NamedTuple
 from uuid import uuid4
 
 import msgspec
@@ -12,6 +14,7 @@ DAY_SECONDS = 86_400
 LABELS = ("normal", "depression", "anxiety")
 ALL_REGIONS = "all"
 UNKNOWN_REGION = "unknown"
+SHARDS = 16  # an author's is the first hexadecimal digit of their pseudonym
 
 
 class Source(StrEnum):
@@ -42,10 +45,30 @@ class Unit(StrEnum):
         return day - timedelta(days=day.weekday() % self.days)
 
 
+class Method(StrEnum):
+    """How a collector gets its posts."""
+
+    RECENT = "recent"
+    ARCHIVE = "archive"
+    COHORT = "cohort"
+    STREAM = "stream"
+    SAMPLE = "sample"
+    DEMO = "demo"
+
+    @property
+    def is_stream(self) -> bool:
+        return self in (Method.STREAM, Method.SAMPLE, Method.DEMO)
+
+
 class Coverage(StrEnum):
     COMPLETE = "complete"
     PARTIAL = "partial"
     MISSING = "missing"
+
+
+class Period(NamedTuple):
+    coverage: Coverage
+    sampled_fraction: float | None = None  # known only where a collector ran
 
 
 class Outcome(StrEnum):
@@ -107,6 +130,39 @@ class Batch:
     posts: list[Post]
     tally: Tally = field(default_factory=Counter)
     id: str = field(default_factory=lambda: uuid4().hex)
+    aggregate_only: bool = False  # keep no text, and escalate nobody
+
+
+class Span(NamedTuple):
+    """From `start` up to but not including `end`, in seconds since 1970."""
+
+    start: int
+    end: int
+
+    @property
+    def seconds(self) -> int:
+        return self.end - self.start
+
+    def cut_every(self, seconds: int) -> list["Span"]:
+        """Cut at each multiple of `seconds`, such as at every midnight."""
+        starts = range(self.start - self.start % seconds, self.end, seconds)
+        pieces = (Span(max(start, self.start), min(start + seconds, self.end)) for start in starts)
+        return [piece for piece in pieces if piece.seconds > 0]
+
+    def without(self, others: Iterable["Span"]) -> list["Span"]:
+        gaps, start = [], self.start
+        for other in sorted(others):
+            gaps.append(Span(start, min(other.start, self.end)))
+            start = max(start, other.end)
+        return [gap for gap in (*gaps, Span(start, self.end)) if gap.seconds > 0]
+
+
+class Collected(NamedTuple):
+    """How much of a day its collector accounts for, and how much of that it sampled."""
+
+    seconds: int
+    sampled_seconds: int
+    delivered: bool  # no batch is still on its way through Kafka
 
 
 class Observation(msgspec.Struct, frozen=True, gc=False):
@@ -174,6 +230,10 @@ class Rate:
     suppressed: bool = False
 
 
+def shard_of(author: str) -> int:
+    return int(author[0], SHARDS)
+
+
 def moment(at: int) -> datetime:
     return datetime.fromtimestamp(at, UTC)
 
@@ -185,3 +245,7 @@ def day_of(day_number: int) -> date:
 
 def day_number(day: date) -> int:
     return (day - day_of(0)).days
+
+
+def midnight(day: date) -> int:
+    return day_number(day) * DAY_SECONDS

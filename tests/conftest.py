@@ -7,6 +7,9 @@ from hypothesis import HealthCheck, settings
 
 from moodtide import Monitor
 from moodtide.classifier.inference import Classifier
+from tests.support import servers
+from tests.support.deployment import Deployment
+from tests.support.mock_x import TOKEN, MockX
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=HealthCheck
@@ -14,12 +17,16 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+def pytest_addoption(parser):
+    parser.addoption("--faults", type=int, default=6, help="how many the chaos test injects")
+
+
 @pytest.fixture(autouse=True)
 def _private_environment(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("MOODTIDE_KEY_FILE", str(tmp_path / "keys" / "pseudonym.key"))
-    for name in "MOODTIDE_DB", "MOODTIDE_CONFIG":
-        monkeypatch.delenv(name, raising=False)
+    for name in "DB", "CONFIG", "KAFKA", "X_BEARER_TOKEN":
+        monkeypatch.delenv(f"MOODTIDE_{name}", raising=False)
 
 
 @pytest.fixture(scope="session")
@@ -35,9 +42,23 @@ def classifier():
     return Classifier.load()
 
 
-@pytest.fixture
-def new_db(tmp_path):
+@pytest.fixture(scope="session")
+def postgres():
+    with servers.postgres() as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def kafka():
+    with servers.kafka() as server:
+        yield server
+
+
+@pytest.fixture(params=["sqlite", "postgres"])
+def new_db(request, tmp_path):
     """Makes the location of an empty database each time it is called."""
+    if request.param == "postgres":
+        return request.getfixturevalue("postgres").new_database
     paths = (str(tmp_path / f"{number}.db") for number in range(10_000))
     return lambda: next(paths)
 
@@ -46,3 +67,16 @@ def new_db(tmp_path):
 def monitor(new_db):
     with Monitor(new_db()) as monitor:
         yield monitor
+
+
+@pytest.fixture
+def x(monkeypatch):
+    monkeypatch.setenv("MOODTIDE_X_BEARER_TOKEN", TOKEN)
+    with MockX() as mock:
+        yield mock
+
+
+@pytest.fixture
+def deployment(kafka, postgres, tmp_path):
+    with Deployment(kafka, postgres, tmp_path) as deployment:
+        yield deployment

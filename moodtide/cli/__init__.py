@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from moodtide.cli import demo, ingesting, modelling, reading
+from moodtide.cli import collecting, demo, ingesting, modelling, operating, reading
 from moodtide.cli.options import Config, Db
 from moodtide.cli.output import StderrHandler
 from moodtide.errors import MoodtideError
@@ -19,7 +19,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,  # they print local variables, and those hold posts
 )
-for module in demo, ingesting, reading, modelling:
+for module in demo, ingesting, reading, modelling, collecting, operating:
     app.add_typer(module.app)
 
 
@@ -41,7 +41,9 @@ def shared_options(
     ] = False,
 ) -> None:
     # Given before the command, these become the defaults of its own options.
-    context.default_map = {context.invoked_subcommand or "": {"db": db, "config": config}}
+    shared = {"db": db, "config": config}
+    nested = dict.fromkeys(("add", "remove", "list"), shared)
+    context.default_map = {context.invoked_subcommand or "": {**shared, **nested}}
 
 
 def main() -> None:

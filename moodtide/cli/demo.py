@@ -39,13 +39,13 @@ def demo(
     with monitor, tempfile.TemporaryDirectory() as folder:
         file = Path(folder, "synthetic.jsonl")
         file.write_bytes(msgspec.json.Encoder().encode_lines(posts))
-        run_and_summarise(monitor, [file], frame="synthetic")
+        run_and_summarise(monitor, [file], frame=synthetic.FRAME)
 
         print("\nThe latest alerts:")
         show(monitor.alerts(status="open")[-_ALERTS_SHOWN:], Format.TABLE, ALERT_COLUMNS)
         print(f"\nAnxiety in {synthetic.RISE_COUNTRY}, where the stream plants a rise:")
         rates = monitor.prevalence(
-            region=synthetic.RISE_COUNTRY, syndrome="anxiety", frame="synthetic"
+            region=synthetic.RISE_COUNTRY, syndrome="anxiety", frame=synthetic.FRAME
         )
         show(rates[-_WEEKS_SHOWN:], Format.TABLE, ["week", *RATE_COLUMNS, "suppressed"])
         print("\nCounts of 1 to 10 authors are suppressed. An alert is not a diagnosis.")

@@ -1,4 +1,4 @@
-"""`run`: the main job, on files."""
+"""Commands that take files of posts."""
 
 import shlex
 from pathlib import Path
@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from moodtide.cli.options import Config, Db, Model
+from moodtide.cli.options import Config, Db, Kafka, Model
 from moodtide.cli.output import progress_bar
 
 if TYPE_CHECKING:
@@ -30,6 +30,22 @@ def run(
     with Monitor(db, config=config, model=model) as monitor:
         run_and_summarise(monitor, files, frame)
         suggest_next(monitor, config)
+
+
+@app.command()
+def publish(
+    files: Files, db: Db = None, config: Config = None, kafka: Kafka = None, frame: Frame = "files"
+) -> None:
+    """Pseudonymise files of posts and send them to Kafka, for the workers."""
+    from moodtide.api import Monitor
+    from moodtide.ingest.files import size_of
+
+    with (
+        Monitor(db, config=config, kafka=kafka) as monitor,
+        progress_bar("Publishing posts", sum(map(size_of, files))) as advance,
+    ):
+        records = monitor.publish(files, frame=frame, on_bytes=advance)
+    print(f"Published {records:,} records.\n\nNext:\n  moodtide status")
 
 
 def run_and_summarise(monitor: "Monitor", files: list[Path], frame: str) -> None:

@@ -20,3 +20,7 @@ Db = Annotated[
 Config = Annotated[Path | None, Option(help="A TOML file of settings; also MOODTIDE_CONFIG.")]
 Model = Annotated[Path | None, Option(help="A model bundle.", show_default="the shipped model")]
 OutputFormat = Annotated[Format, Option("--format", help="json is JSON Lines.")]
+Kafka = Annotated[
+    str | None, Option(metavar="HOST:PORT", help="Kafka's brokers; also MOODTIDE_KAFKA.")
+]
+MetricsPort = Annotated[int | None, Option(min=1, max=65535, help="Serve Prometheus metrics here.")]

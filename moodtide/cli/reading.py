@@ -24,7 +24,7 @@ def alerts(
     db: Db = None,
     config: Config = None,
     format: OutputFormat = Format.TABLE,
-    status: Literal["open", "withdrawn"] | None = None,
+    status: Literal["open", "reviewed", "withdrawn"] | None = None,
     syndrome: OneSyndrome = None,
 ) -> None:
     """List every alert, oldest first."""
@@ -37,7 +37,7 @@ def cases(
     db: Db = None,
     config: Config = None,
     format: OutputFormat = Format.TABLE,
-    status: Literal["open", "relapsed", "quiet"] | None = None,
+    status: Literal["open", "reviewed", "relapsed", "quiet"] | None = None,
     syndrome: OneSyndrome = None,
 ) -> None:
     """List the escalated authors, with the state of each case."""

@@ -4,6 +4,8 @@ import zlib
 from collections import Counter
 from collections.abc import Collection, Sequence
 from datetime import datetime
+from itertools import groupby
+from operator import attrgetter
 
 import polars as pl
 import sqlalchemy as sa
@@ -13,13 +15,14 @@ from moodtide.aggregator.copies import fingerprint
 from moodtide.aggregator.escalation import Rule, find_episodes
 from moodtide.aggregator.reconciliation import reconcile
 from moodtide.classifier.inference import Classifier
-from moodtide.records import Alert, Batch, Episode, Tally
+from moodtide.records import Alert, Batch, Episode, Tally, shard_of
 from moodtide.storage import catalogue, episodes, ledger
-from moodtide.storage.database import Database
+from moodtide.storage.database import Database, lock_shards
 from moodtide.storage.posts import store_posts
 
 _AUDIT_KEY_SUFFIX = "00"  # keys are uniform hexadecimal, so this keeps the text of 1 post in 256
 _AUTHORS_PER_QUERY = 500
+_FRAME = attrgetter("frame", "aggregate_only")
 
 
 def process(
@@ -34,22 +37,26 @@ def process(
     bundle = classifier.bundle
     total: Tally = Counter()
     with database.writing() as connection:
+        lock_shards(connection, map(shard_of, scored["author"].str.head(1).unique()))
         fresh = [by_id[id] for id in ledger.claim_batches(connection, by_id, now)]
         model_id = catalogue.model_id(
             connection, bundle.version, bundle.manifest.sensitivity, bundle.manifest.specificity
         )
         touched: set[str] = set()
-        for frame in sorted({batch.frame for batch in fresh}):
-            framed = [batch for batch in fresh if batch.frame == frame]
+        for (frame, aggregate_only), group in groupby(sorted(fresh, key=_FRAME), _FRAME):
+            framed = list(group)
             posts = scored.filter(pl.col("batch").is_in([batch.id for batch in framed]))
-            frame_id = catalogue.frame_id(connection, frame)
+            if aggregate_only:
+                posts = posts.with_columns(text=None, fingerprint=None)
+            frame_id = catalogue.frame_id(connection, frame, aggregate_only)
             tally, authors = store_posts(
                 connection, frame_id, posts.with_columns(model_id=model_id), now
             )
             tally = sum((batch.tally for batch in framed), tally)
-            ledger.record_outcomes(connection, frame_id, tally)
+            ledger.record_outcomes(connection, frame_id, tally, now)
             total += tally
-            touched |= authors
+            if not aggregate_only:
+                touched |= authors
         escalate(connection, touched, rule, now)
     return total
 

@@ -8,6 +8,7 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Any
 
+FRAME = "synthetic"
 START = datetime(2024, 1, 1, tzinfo=UTC)
 RISE_COUNTRY = "GB"  # where many episodes begin together, two thirds of the way through
 

@@ -39,6 +39,10 @@ class Pseudonyms:
     def post(self, source: Source, post_id: str) -> str:
         return self._digest(f"post:{source}:{post_id}")
 
+    def again(self, pseudonym: str) -> str:
+        """Put a pseudonym under this key too. Destroying this key breaks the link."""
+        return self._digest(f"again:{pseudonym}")
+
     def _digest(self, message: str) -> str:
         mac = self._keyed.copy()
         mac.update(message.encode())

@@ -3,11 +3,21 @@
 import sqlalchemy as sa
 from sqlalchemy.dialects import postgresql, sqlite
 
+from moodtide.errors import MoodtideError
 from moodtide.storage.tables import frames, models
 
 
-def frame_id(connection: sa.Connection, name: str) -> int:
-    return _id_of(connection, frames.c.name, {"name": name})
+def frame_id(connection: sa.Connection, name: str, aggregate_only: bool) -> int:
+    return _id_of(connection, frames.c.name, {"name": name, "aggregate_only": aggregate_only})
+
+
+def require_query(connection: sa.Connection, frame_id: int, query: str) -> None:
+    """Rates from two different queries must never be pooled under one name."""
+    this = frames.c.id == frame_id
+    connection.execute(frames.update().where(this, frames.c.query.is_(None)).values(query=query))
+    name, known = connection.execute(sa.select(frames.c.name, frames.c.query).where(this)).one()
+    if known != query:
+        raise MoodtideError(f"the query of frame {name} has changed: raise its `version`")
 
 
 def model_id(

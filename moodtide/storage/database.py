@@ -1,12 +1,14 @@
 """Open a database, and give out transactions on it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from typing import Any
+from uuid import uuid4
 
 import sqlalchemy as sa
+from filelock import FileLock, Timeout
 
 from moodtide.errors import MoodtideError
 from moodtide.storage.tables import installation
@@ -14,6 +16,7 @@ from moodtide.storage.tables import installation
 REVISION = "0001"  # the newest migration; knowing it saves importing Alembic at every start
 SQL = Path(__file__).parent / "sql"
 
+_SHARD_LOCKS, _NAMED_LOCKS = 0x6D6F_6F64, 0x7469_6465  # our spaces of Postgres advisory locks
 _SQLITE_WAIT_SECONDS = 120  # for another process's write
 _SQLITE_PRAGMAS = (
     "journal_mode = WAL",
@@ -26,6 +29,17 @@ _SQLITE_PRAGMAS = (
 
 class DatabaseUnavailableError(MoodtideError):
     """The database cannot be reached or used now. Trying again may work."""
+
+
+class BusyError(MoodtideError):
+    """Another process holds the lock."""
+
+
+def lock_shards(connection: sa.Connection, shards: Iterable[int]) -> None:
+    """Keep other writers from these authors until commit. SQLite has one writer anyway."""
+    if connection.dialect.name == "postgresql":
+        locks = {"space": _SHARD_LOCKS, "shards": sorted(set(shards))}
+        connection.execute(statement("postgres/lock_shards"), locks)
 
 
 @cache
@@ -49,21 +63,26 @@ class Database:
                 connect_args={"options": "-c timezone=UTC -c jit=off", "connect_timeout": 10},
             )
         if self._revision() != REVISION:
-            from moodtide.storage.migrations import migrate
+            self.migrate()
 
-            with self.writing() as connection:
-                migrate(connection)
+    def migrate(self) -> None:
+        from moodtide.storage.migrations import migrate
+
+        with self.exclusively("migration"), self.writing() as connection:
+            migrate(connection)
 
     @contextmanager
     def reading(self) -> Iterator[sa.Connection]:
         try:
             with self._engine.connect() as connection:
                 yield connection
-        except sa.exc.DBAPIError as error:
-            passing = isinstance(error, sa.exc.OperationalError) or error.connection_invalidated
+        except (sa.exc.DBAPIError, self._engine.dialect.loaded_dbapi.Error) as error:
+            driver, cause = self._engine.dialect.loaded_dbapi, getattr(error, "orig", error)
+            passing = isinstance(cause, driver.OperationalError | driver.InterfaceError)
+            passing |= getattr(error, "connection_invalidated", False)
             kind = DatabaseUnavailableError if passing else MoodtideError
-            cause = str(error.orig).strip().partition("\n")[0]
-            raise kind(f"database {self.name}: {cause}") from error
+            first_line = str(cause).strip().partition("\n")[0]  # later lines can quote a row
+            raise kind(f"database {self.name}: {first_line}") from error
 
     @contextmanager
     def writing(self) -> Iterator[sa.Connection]:
@@ -71,20 +90,49 @@ class Database:
         with self.reading() as connection, connection.begin():
             if self.is_sqlite:
                 connection.exec_driver_sql("BEGIN IMMEDIATE")
+            else:
+                connection.execute(statement("postgres/prefer_indexes"))
             yield connection
+
+    @contextmanager
+    def exclusively(self, name: str, *, wait: bool = True) -> Iterator[None]:
+        """Hold a lock that every process using this database respects, and that a crash frees."""
+        busy = BusyError(f"{name} is already running in another process")
+        if self.is_sqlite:
+            folder = Path(f"{self.name}-locks")
+            try:
+                held = FileLock(folder / name, blocking=wait).acquire()
+            except Timeout:
+                raise busy from None
+            with held:
+                yield
+            return
+        with self.reading() as connection:
+            lock = sa.func.pg_advisory_lock if wait else sa.func.pg_try_advisory_lock
+            key = _NAMED_LOCKS, sa.func.hashtext(name)
+            if connection.scalar(sa.select(lock(*key))) is False:
+                raise busy
+            connection.commit()  # the lock is the session's, so no transaction need stay open
+            try:
+                yield
+            finally:
+                connection.execute(sa.select(sa.func.pg_advisory_unlock(*key)))
 
     def require_key(self, fingerprint: str, key_file: Path) -> None:
         """Tie the database to its first key. Another would split every author in two."""
         known = installation.c.key_fingerprint
         with self.writing() as connection:
-            connection.execute(
-                installation.update().where(known.is_(None)).values(key_fingerprint=fingerprint)
-            )
+            first_use = installation.update().where(known.is_(None))
+            connection.execute(first_use.values(key_fingerprint=fingerprint, name=uuid4().hex))
             if connection.scalar(sa.select(known)) != fingerprint:
                 raise MoodtideError(
                     f"the pseudonym key in {key_file} is not the one that {self.name} was made "
                     "with. Restore that key, or name its file in MOODTIDE_KEY_FILE"
                 )
+
+    def installation_name(self) -> str:
+        with self.reading() as connection:
+            return str(connection.scalar(sa.select(installation.c.name)))
 
     def close(self) -> None:
         self._engine.dispose()

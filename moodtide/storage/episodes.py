@@ -3,15 +3,15 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import fields
-from datetime import datetime
+from datetime import datetime, timedelta
 from itertools import groupby
 from operator import itemgetter
 
 import sqlalchemy as sa
 
-from moodtide.records import Alert, Episode, Observation, day_number
+from moodtide.records import Alert, Episode, Observation, day_number, midnight, moment
 from moodtide.storage.database import statement
-from moodtide.storage.tables import episodes, installation
+from moodtide.storage.tables import episodes, installation, periods, posts
 
 _EPISODE_FIELDS = [field.name for field in fields(Episode)]
 
@@ -68,9 +68,13 @@ def save_alerts(
 
 def mark_quiet(connection: sa.Connection, quiet_days: int) -> None:
     """An episode is quiet once a frame that saw its last post has covered enough days since."""
+    if (last_day := connection.scalar(sa.select(sa.func.max(periods.c.start)))) is None:
+        return
     waiting = connection.execute(
         sa.select(episodes.c.alert_id, episodes.c.last_positive_at).where(
-            episodes.c.standing, ~episodes.c.quiet
+            episodes.c.standing,
+            ~episodes.c.quiet,
+            episodes.c.last_positive_at < moment(midnight(last_day - timedelta(quiet_days - 1))),
         )
     )
     checks = [
@@ -78,7 +82,22 @@ def mark_quiet(connection: sa.Connection, quiet_days: int) -> None:
         for id, at in waiting
     ]
     if checks:
+        lock_alerts(connection)
         connection.execute(statement("mark_quiet"), checks)
+
+
+def lock_alerts(connection: sa.Connection) -> None:
+    """Whatever changes episodes holds the counter's lock first, so that none can deadlock."""
+    _take_sequence_numbers(connection, 0)
+
+
+def with_positive_history(connection: sa.Connection, authors: set[str]) -> set[str]:
+    """Those who have an alert, or a positive post that is monitored at author level."""
+    alerted = sa.select(episodes.c.author).where(episodes.c.author.in_(authors))
+    positive = sa.select(posts.c.author).where(
+        posts.c.author.in_(authors), posts.c.fingerprint.is_not(None)
+    )
+    return set(connection.scalars(alerted.union(positive)))
 
 
 def _as_shown(alert: Alert) -> tuple[object, ...]:

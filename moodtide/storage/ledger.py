@@ -16,11 +16,23 @@ def claim_batches(connection: sa.Connection, ids: Iterable[str], now: datetime) 
     return set(connection.scalars(claim, [{"id": id, "arrived_at": now} for id in sorted(ids)]))
 
 
-def record_outcomes(connection: sa.Connection, frame_id: int, tally: Tally) -> None:
+def record_outcomes(connection: sa.Connection, frame_id: int, tally: Tally, now: datetime) -> None:
     entries = [
         {"frame_id": frame_id, "outcome": outcome, "reason": reason, "count": count}
         for (outcome, reason), count in tally.items()
         if count
     ]
     if entries:
-        connection.execute(ledger_entries.insert(), entries)
+        connection.execute(ledger_entries.insert().values(recorded_at=now), entries)
+
+
+def compact(connection: sa.Connection, before: datetime) -> None:
+    """Sum old entries, and forget the ids of batches too old to be delivered again."""
+    connection.execute(batches.delete().where(batches.c.arrived_at < before))
+    *kind, count, recorded_at = ledger_entries.c
+    is_old = recorded_at < before
+    sums = sa.select(*kind, sa.cast(sa.func.sum(count), sa.BigInteger), sa.func.max(recorded_at))
+    rows = connection.execute(sums.where(is_old).group_by(*kind)).all()
+    if rows:
+        connection.execute(ledger_entries.delete().where(is_old))
+        connection.execute(ledger_entries.insert().values([tuple(row) for row in rows]))

@@ -6,10 +6,11 @@ from datetime import datetime
 import polars as pl
 import sqlalchemy as sa
 
-from moodtide.records import DAY_SECONDS, Outcome, Tally
+from moodtide.records import DAY_SECONDS, Outcome, Tally, day_number
 from moodtide.storage import tables
 from moodtide.storage.bulk import insert_rows
 from moodtide.storage.database import statement
+from moodtide.storage.sealing import sealed_days
 
 _IDENTITY = ["author", "key"]
 _KNOWN = pl.Schema(
@@ -31,10 +32,20 @@ def store_posts(
     `scored` has the columns of the posts table, and `text` where it is to be kept as evidence.
     Of several versions of a post, the one with the highest (at, revision) stands.
     """
-    latest = scored.sort(*_IDENTITY, "at", "revision").unique(
+    tally: Tally = Counter()
+    sealed = [day_number(day) for day in sealed_days(connection, frame_id)]
+    unsealed = scored.filter(~(pl.col("at") // DAY_SECONDS).is_in(sealed))
+    tally[Outcome.REJECTED, "its week is sealed"] = len(scored) - len(unsealed)
+
+    latest = unsealed.sort(*_IDENTITY, "at", "revision").unique(
         _IDENTITY, keep="last", maintain_order=True
     )
     _stage(connection, latest)
+    erased = list(connection.scalars(statement("incoming_tombstones")))
+    is_erased = pl.any_horizontal(pl.col(_IDENTITY).is_in(erased))
+    tally[Outcome.ERASED, ""] = len(unsealed.filter(is_erased))
+    latest = latest.filter(~is_erased)
+
     rows = connection.execute(statement("known_posts"), {"frame_id": frame_id})
     known = pl.DataFrame([tuple(row) for row in rows], _KNOWN, orient="row")
     incoming = latest.join(known, on=_IDENTITY, how="left", maintain_order="left")
@@ -57,8 +68,8 @@ def store_posts(
     insert_rows(connection, "sightings", sightings.sort("day", maintain_order=True))
     insert_rows(connection, "dirty_days", sightings.select("frame_id", "day").unique())
 
-    stored = len(written) - len(edited)
-    tally = Counter({(Outcome.STORED, ""): stored, (Outcome.DUPLICATE, ""): len(scored) - stored})
+    tally[Outcome.STORED, ""] = len(written) - len(edited)
+    tally[Outcome.DUPLICATE, ""] = len(scored) - tally.total()
     touched = set(connection.scalars(statement("touched_authors"))) & set(written["author"])
     return tally, touched | set(edited["author"])
 

@@ -6,16 +6,27 @@ from datetime import date
 
 import sqlalchemy as sa
 
-from moodtide.records import Coverage, Headcount, Rate, Unit, day_number, day_of
+from moodtide.records import Headcount, Period, Rate, Unit, day_number, day_of
 from moodtide.storage.database import statement
-from moodtide.storage.tables import day_volumes, dirty_days, models, periods, rates, sightings
+from moodtide.storage.tables import (
+    awaited_batches,
+    batches,
+    day_volumes,
+    dirty_days,
+    models,
+    periods,
+    rates,
+    sightings,
+)
 
 
 def take_dirty_days(connection: sa.Connection) -> dict[int, set[date]]:
     """The days to rebuild, by frame. A mark made during the rebuild waits for the next one."""
+    has_arrived = sa.exists().where(batches.c.id == awaited_batches.c.batch_id)
     days = defaultdict(set)
-    for frame_id, day in connection.execute(dirty_days.delete().returning(*dirty_days.c)):
-        days[frame_id].add(day_of(day))
+    for take in dirty_days.delete(), awaited_batches.delete().where(has_arrived):
+        for mark in connection.execute(take.returning(*take.table.c["frame_id", "day"])):
+            days[mark.frame_id].add(day_of(mark.day))
     return days
 
 
@@ -60,12 +71,12 @@ def recount_posts(connection: sa.Connection, frame_id: int, days: set[date]) -> 
 
 
 def replace_coverage(
-    connection: sa.Connection, frame_id: int, unit: Unit, coverage: Mapping[date, Coverage]
+    connection: sa.Connection, frame_id: int, unit: Unit, coverage: Mapping[date, Period]
 ) -> None:
     series = {"frame_id": frame_id, "unit": unit}
-    stored = sa.select(periods.c.start, periods.c.coverage).filter_by(**series)
-    before = {tuple(row) for row in connection.execute(stored)}
+    stored = sa.select(periods.c.start, periods.c.coverage, periods.c.sampled_fraction)
+    before = {(row[0], Period(*row[1:])) for row in connection.execute(stored.filter_by(**series))}
     if gone := [{"date": start} for start, _ in before - coverage.items()]:
         connection.execute(periods.delete().filter_by(**series, start=sa.bindparam("date")), gone)
-    if new := [series | {"start": s, "coverage": c} for s, c in coverage.items() - before]:
+    if new := [series | {"start": start} | p._asdict() for start, p in coverage.items() - before]:
         connection.execute(periods.insert(), new)

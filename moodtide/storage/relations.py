@@ -41,6 +41,20 @@ def ledger(connection: sa.Connection, *by: str) -> list[Row]:
     return [row._asdict() for row in connection.execute(query.order_by(total.desc(), *columns))]
 
 
+def health(connection: sa.Connection) -> list[Row]:
+    return _read(connection, "pipeline_health", {"seen_at": UtcTime}, {}, order=("component",))
+
+
+def job_runs(connection: sa.Connection) -> list[Row]:
+    times = dict.fromkeys(("started_at", "finished_at"), UtcTime)
+    return _read(connection, "job_runs", times, {}, order=("run_id",))
+
+
+def coverage(connection: sa.Connection, since: date = date.min, **equal: object) -> list[Row]:
+    recent = sa.column("day", sa.Date) >= since
+    return _read(connection, "coverage", {"day": sa.Date}, equal, ("frame", "day"), recent)
+
+
 def standing_alert_ids(connection: sa.Connection) -> set[int]:
     return set(connection.scalars(sa.select(episodes.c.alert_id).where(episodes.c.standing)))
 

@@ -55,6 +55,7 @@ installation = Table(
     metadata,
     _key("id", Integer),
     Column("key_fingerprint", Text),
+    Column("name", Text),  # random; names the folder of this database's weekly keys
     _required("last_seq", BigInteger),
 )
 
@@ -63,6 +64,8 @@ frames = Table(
     metadata,
     Column("id", Integer, primary_key=True),
     Column("name", Text, nullable=False, unique=True),
+    _required("aggregate_only", Boolean),
+    Column("query", Text),  # a collector's, which must not change under one name
 )
 
 models = Table(
@@ -128,6 +131,9 @@ dirty_days = Table(
 
 batches = Table("batches", metadata, _key("id", Text), _required("arrived_at", UtcTime))
 
+# The pseudonyms of erased authors and posts.
+tombstones = Table("tombstones", metadata, _key("pseudonym", Pseudonym), sqlite_with_rowid=False)
+
 # Append-only too. The `ingest_ledger` view sums it.
 ledger_entries = Table(
     "ledger_entries",
@@ -136,6 +142,8 @@ ledger_entries = Table(
     _required("outcome", Text),
     _required("reason", Text),
     _required("count", BigInteger),
+    _required("recorded_at", UtcTime),
+    Index("ledger_by_time", "recorded_at"),
 )
 
 episodes = Table(
@@ -155,6 +163,7 @@ episodes = Table(
     _required("model", Text),
     _required("standing", Boolean),
     _required("quiet", Boolean),
+    Column("verdict", Text),  # the latest
     _required("created_at", UtcTime),
     _required("updated_at", UtcTime),
     _required("seq", BigInteger),
@@ -177,6 +186,7 @@ periods = Table(
     _key("unit", Text),
     _key("start", Date),
     _required("coverage", Text),
+    Column("sampled_fraction", Double),
 )
 
 rates = Table(
@@ -195,4 +205,70 @@ rates = Table(
     _required("suppressed", Boolean),
     _required("model", Text),
     sqlite_with_rowid=False,
+)
+
+# The time that a frame's collector accounts for. These are its cursor: the gaps are its work.
+spans = Table(
+    "spans",
+    metadata,
+    _key("frame_id", Integer),
+    _key("start_at", BigInteger),
+    _required("end_at", BigInteger),  # on the same day
+    _required("sampled_seconds", Integer),
+)
+
+# Batches that the broker has acknowledged and no worker has committed.
+awaited_batches = Table(
+    "awaited_batches",
+    metadata,
+    _required("batch_id", Text),
+    _required("frame_id", Integer),
+    _required("day", Integer),
+)
+
+# Posts read from a paid API, by the day that they were paid for.
+spending = Table(
+    "spending",
+    metadata,
+    _key("day", Date),
+    _key("frame_id", Integer),
+    _required("posts", BigInteger),
+)
+
+sealed_weeks = Table("sealed_weeks", metadata, _key("frame_id", Integer), _key("monday", Date))
+
+job_entries = Table(
+    "job_entries",
+    metadata,
+    Column("id", Serial, primary_key=True),
+    _required("job", Text),
+    _required("started_at", UtcTime),
+    Column("finished_at", UtcTime),
+    _required("status", Text),
+    _required("detail", Text),
+    Index("job_entries_by_job", "job", "started_at"),
+)
+
+heartbeats = Table(
+    "heartbeats",
+    metadata,
+    _key("component", Text),
+    _required("seen_at", UtcTime),
+    Column("overdue_at", UtcTime),
+    _required("healthy", Boolean),
+    _required("detail", Text),
+)
+
+# Evidence read, verdicts given and erasures made.
+audit_entries = Table(
+    "audit_entries",
+    metadata,
+    Column("id", Serial, primary_key=True),
+    _required("at", UtcTime),
+    _required("actor", Text),
+    _required("action", Text),
+    Column("alert_id", BigInteger),
+    Column("verdict", Text),
+    _required("note", Text),
+    Index("audit_by_alert", "alert_id"),
 )

@@ -5,10 +5,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import binomtest
 
-from moodtide.aggregator.coverage import infer_days, of_weeks
+from moodtide.aggregator.coverage import infer_days, pool
 from moodtide.aggregator.disclosure import publishable
 from moodtide.aggregator.prevalence import rates_of, wilson_interval
-from moodtide.records import Headcount
+from moodtide.records import Headcount, Unit
 
 MONDAY = date(2024, 1, 1)
 
@@ -36,6 +36,11 @@ def test_the_interval_is_wilsons(positive, total):
 def test_an_empty_day_is_missing_and_a_thin_one_partial():
     volumes = [100] * 7 + [24, 0, 25, 100, 100, 100, 100] + [0] * 7 + [100]
     days = infer_days({MONDAY + timedelta(n): posts for n, posts in enumerate(volumes)})
-    assert list(days.values())[6:10] == ["complete", "partial", "missing", "complete"]
-    weeks = [coverage for _, coverage in sorted(of_weeks(days).items())]
+    assert [day.coverage for day in days.values()][6:10] == [
+        "complete",
+        "partial",
+        "missing",
+        "complete",
+    ]
+    weeks = [week.coverage for _, week in sorted(pool(days, Unit.WEEK).items())]
     assert weeks == ["complete", "partial", "missing", "partial"]

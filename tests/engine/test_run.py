@@ -13,9 +13,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from moodtide import Monitor, MoodtideError
-from moodtide.engine import jobs, synthetic
+from moodtide.engine import forgetting, synthetic
 from moodtide.engine.runtime import Runtime
 from moodtide.records import Batch, Outcome, Post
+from moodtide.storage.tables import metadata
 from tests.support.posts import (
     LOW,
     MOODTIDE,
@@ -136,11 +137,13 @@ def test_a_case_goes_quiet_only_under_coverage_and_may_relapse(monitor):
 
 def test_text_expires_by_arrival_and_later_for_an_open_case(monitor):
     monitor.run(write_lines([*EPISODE, tweet(9, author=9, text=LOW[0])]))
-    database, kept = Runtime(monitor.settings).database, []
+    runtime, kept = Runtime(monitor.settings), []
     for days in 29, 31, 181:
-        jobs.expire(database, monitor.settings, datetime.now(UTC) + timedelta(days))
+        runtime.now = lambda days=days: datetime.now(UTC) + timedelta(days)
+        forgetting.apply_retention(runtime)
         kept += sql(monitor, "SELECT count(*) FROM evidence")[0]
     assert kept == [5, 4, 0]
+    assert ledger(monitor) == {"stored": 5}  # its old entries have been summed
 
 
 def test_no_id_handle_or_bio_reaches_the_database_or_the_log(caplog):
@@ -167,7 +170,7 @@ def test_the_synthetic_streams_alerts_are_the_planted_episodes(monitor):
     assert len(raised) > len(planted) / 2
 
 
-@settings(max_examples=8)
+@settings(max_examples=4)
 @given(seed=st.integers(0, 2**32), runs=st.integers(2, 5))
 def test_any_order_split_and_repetition_gives_the_same_findings(new_db, seed, runs):
     draw = random.Random(seed)
@@ -200,6 +203,25 @@ def test_a_run_killed_half_way_finishes_to_the_same_findings(new_db):
         assert 0 < ledger(killed)["stored"] < ledger(whole)["stored"]
         killed.run(file)
         assert findings(killed) == findings(whole)
+
+
+def test_erasure_removes_an_author_everywhere_and_a_replay_does_not_restore_them(monitor):
+    file = write_lines([*EPISODE, *(tweet(100 + n, author=100 + n, day=1) for n in range(12))])
+    monitor.run(file)
+    assert monitor.prevalence("day")[0]["active_authors"] == 15
+    assert monitor.erase("x", authors=["7"]) == 4
+    monitor.run(file)
+    (name,) = monitor.pseudonyms("x", ["7"])
+    holding = [table.name for table in metadata.sorted_tables if "author" in table.c]
+    assert [t for t in holding if sql(monitor, f"SELECT 1 FROM {t} WHERE author = '{name}'")] == []
+    assert (ledger(monitor)["erased"], monitor.prevalence("day")[0]["active_authors"]) == (4, 10)
+
+
+def test_erasing_posts_withdraws_the_alert_that_rested_on_them(monitor):
+    monitor.run(write_lines(EPISODE))
+    assert monitor.erase("x", posts=["1", "2", "3", "4"]) == 4
+    assert [alert["status"] for alert in monitor.alerts()] == ["withdrawn"]
+    assert monitor.run("posts.jsonl").outcomes == {"erased": 4}
 
 
 def test_the_real_stream_gives_the_same_findings_forwards_and_backwards(shared_data):

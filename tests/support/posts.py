@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+import time
 from datetime import timedelta
 from pathlib import Path
 
@@ -51,6 +52,14 @@ def json_rows(*arguments, **options):
     return [json.loads(line) for line in output.splitlines()]
 
 
+def wait_until(condition, seconds=120):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "gave up waiting"
+        time.sleep(0.1)
+    return result
+
+
 def ledger(monitor):
     return {row["outcome"]: row["count"] for row in monitor.ledger()}
 
@@ -72,7 +81,7 @@ def findings(monitor):
         return [{name: row[name] for name in row.keys() - own} for row in rows]
 
     return {
-        "alerts": without_bookkeeping(monitor.alerts(status="open")),
+        "alerts": without_bookkeeping(a for a in monitor.alerts() if a["status"] != "withdrawn"),
         "cases": without_bookkeeping(monitor.cases()),
         "daily": monitor.prevalence("day", region=None),
         "weekly": monitor.prevalence("week", region=None),

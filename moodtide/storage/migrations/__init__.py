@@ -1,6 +1,6 @@
 """Bring a database to this release's schema.
 
-Migrations change tables only. The views hold no data, so they are made afresh from sql/views.
+Migrations change tables only. Views, functions and grants hold no data, so they are made afresh.
 """
 
 from pathlib import Path
@@ -11,9 +11,10 @@ from alembic.config import Config
 from alembic.util import CommandError
 
 from moodtide.errors import MoodtideError
-from moodtide.storage.database import SQL
+from moodtide.storage.database import SQL, statement
 
 _VIEWS = sorted((SQL / "views").glob("*.sql"))  # by name, which puts each after those it reads
+_AN_HOUR_AGO = {"sqlite": "datetime('now', '-1 hour')", "postgresql": "now() - interval '1 hour'"}
 
 
 def alembic_config(connection: sa.Connection) -> Config:
@@ -23,6 +24,7 @@ def alembic_config(connection: sa.Connection) -> Config:
 
 
 def migrate(connection: sa.Connection) -> None:
+    dialect = connection.dialect.name
     tables = sa.inspect(connection).get_table_names()
     if tables and not {"alembic_version", "installation"} <= set(tables):
         raise MoodtideError("this is not a moodtide database: it holds other tables")
@@ -33,4 +35,8 @@ def migrate(connection: sa.Connection) -> None:
     except CommandError as error:
         raise MoodtideError(f"the database is from a newer moodtide: {error}") from error
     for view in _VIEWS:
-        connection.execute(sa.text(view.read_text(encoding="utf-8")))
+        definition = view.read_text(encoding="utf-8")
+        connection.execute(sa.text(definition.replace("{an_hour_ago}", _AN_HOUR_AGO[dialect])))
+    if dialect == "postgresql":
+        connection.execute(statement("postgres/functions"))
+        connection.execute(statement("postgres/roles"))

@@ -7,9 +7,28 @@ revision = "0001"
 down_revision = None
 
 _PSEUDONYM = sa.Text().with_variant(sa.Text(collation="C"), "postgresql")
+_SERIAL = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
 
 
 def upgrade() -> None:
+    op.create_table(
+        "audit_entries",
+        sa.Column("id", _SERIAL, nullable=False),
+        sa.Column("at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("actor", sa.Text(), nullable=False),
+        sa.Column("action", sa.Text(), nullable=False),
+        sa.Column("alert_id", sa.BigInteger(), nullable=True),
+        sa.Column("verdict", sa.Text(), nullable=True),
+        sa.Column("note", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("id"),
+    )
+    op.create_index("audit_by_alert", "audit_entries", ["alert_id"], unique=False)
+    op.create_table(
+        "awaited_batches",
+        sa.Column("batch_id", sa.Text(), nullable=False),
+        sa.Column("frame_id", sa.Integer(), nullable=False),
+        sa.Column("day", sa.Integer(), nullable=False),
+    )
     op.create_table(
         "batches",
         sa.Column("id", sa.Text(), autoincrement=False, nullable=False),
@@ -44,6 +63,7 @@ def upgrade() -> None:
         sa.Column("model", sa.Text(), nullable=False),
         sa.Column("standing", sa.Boolean(), nullable=False),
         sa.Column("quiet", sa.Boolean(), nullable=False),
+        sa.Column("verdict", sa.Text(), nullable=True),
         sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
         sa.Column("updated_at", sa.DateTime(timezone=True), nullable=False),
         sa.Column("seq", sa.BigInteger(), nullable=False),
@@ -64,23 +84,48 @@ def upgrade() -> None:
         "frames",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("aggregate_only", sa.Boolean(), nullable=False),
+        sa.Column("query", sa.Text(), nullable=True),
         sa.PrimaryKeyConstraint("id"),
         sa.UniqueConstraint("name"),
+    )
+    op.create_table(
+        "heartbeats",
+        sa.Column("component", sa.Text(), autoincrement=False, nullable=False),
+        sa.Column("seen_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("overdue_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("healthy", sa.Boolean(), nullable=False),
+        sa.Column("detail", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("component"),
     )
     op.create_table(
         "installation",
         sa.Column("id", sa.Integer(), autoincrement=False, nullable=False),
         sa.Column("key_fingerprint", sa.Text(), nullable=True),
+        sa.Column("name", sa.Text(), nullable=True),
         sa.Column("last_seq", sa.BigInteger(), nullable=False),
         sa.PrimaryKeyConstraint("id"),
     )
+    op.create_table(
+        "job_entries",
+        sa.Column("id", _SERIAL, nullable=False),
+        sa.Column("job", sa.Text(), nullable=False),
+        sa.Column("started_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("finished_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("status", sa.Text(), nullable=False),
+        sa.Column("detail", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("id"),
+    )
+    op.create_index("job_entries_by_job", "job_entries", ["job", "started_at"], unique=False)
     op.create_table(
         "ledger_entries",
         sa.Column("frame_id", sa.Integer(), nullable=False),
         sa.Column("outcome", sa.Text(), nullable=False),
         sa.Column("reason", sa.Text(), nullable=False),
         sa.Column("count", sa.BigInteger(), nullable=False),
+        sa.Column("recorded_at", sa.DateTime(timezone=True), nullable=False),
     )
+    op.create_index("ledger_by_time", "ledger_entries", ["recorded_at"], unique=False)
     op.create_table(
         "models",
         sa.Column("id", sa.Integer(), nullable=False),
@@ -96,6 +141,7 @@ def upgrade() -> None:
         sa.Column("unit", sa.Text(), autoincrement=False, nullable=False),
         sa.Column("start", sa.Date(), autoincrement=False, nullable=False),
         sa.Column("coverage", sa.Text(), nullable=False),
+        sa.Column("sampled_fraction", sa.Double(), nullable=True),
         sa.PrimaryKeyConstraint("frame_id", "unit", "start"),
     )
     op.create_table(
@@ -141,12 +187,39 @@ def upgrade() -> None:
         sqlite_with_rowid=False,
     )
     op.create_table(
+        "sealed_weeks",
+        sa.Column("frame_id", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("monday", sa.Date(), autoincrement=False, nullable=False),
+        sa.PrimaryKeyConstraint("frame_id", "monday"),
+    )
+    op.create_table(
         "sightings",
         sa.Column("frame_id", sa.Integer(), autoincrement=False, nullable=False),
         sa.Column("day", sa.Integer(), autoincrement=False, nullable=False),
         sa.Column("author", _PSEUDONYM, autoincrement=False, nullable=False),
         sa.Column("key", _PSEUDONYM, autoincrement=False, nullable=False),
         sa.PrimaryKeyConstraint("frame_id", "day", "author", "key"),
+        sqlite_with_rowid=False,
+    )
+    op.create_table(
+        "spans",
+        sa.Column("frame_id", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("start_at", sa.BigInteger(), autoincrement=False, nullable=False),
+        sa.Column("end_at", sa.BigInteger(), nullable=False),
+        sa.Column("sampled_seconds", sa.Integer(), nullable=False),
+        sa.PrimaryKeyConstraint("frame_id", "start_at"),
+    )
+    op.create_table(
+        "spending",
+        sa.Column("day", sa.Date(), autoincrement=False, nullable=False),
+        sa.Column("frame_id", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("posts", sa.BigInteger(), nullable=False),
+        sa.PrimaryKeyConstraint("day", "frame_id"),
+    )
+    op.create_table(
+        "tombstones",
+        sa.Column("pseudonym", _PSEUDONYM, autoincrement=False, nullable=False),
+        sa.PrimaryKeyConstraint("pseudonym"),
         sqlite_with_rowid=False,
     )
     op.execute("INSERT INTO installation (id, last_seq) VALUES (1, 0)")

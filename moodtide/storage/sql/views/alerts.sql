@@ -1,6 +1,10 @@
 -- One row for each episode that has ever raised an alert.
 CREATE VIEW alerts AS
 SELECT alert_id, author, syndrome, raised_at, onset,
-    CASE WHEN standing THEN 'open' ELSE 'withdrawn' END AS status,
-    reason, case_id, region, priority, model, created_at, updated_at, seq
+    CASE
+        WHEN NOT standing THEN 'withdrawn'
+        WHEN verdict IS NOT NULL THEN 'reviewed'
+        ELSE 'open'
+    END AS status,
+    reason, case_id, region, priority, verdict, model, created_at, updated_at, seq
 FROM episodes

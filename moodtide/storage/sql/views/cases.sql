@@ -1,7 +1,12 @@
 -- One row for each author and syndrome with a standing alert. The latest episode gives its state.
 CREATE VIEW cases AS
 SELECT case_id, author, syndrome,
-    CASE WHEN quiet THEN 'quiet' WHEN episodes > 1 THEN 'relapsed' ELSE 'open' END AS status,
+    CASE
+        WHEN quiet THEN 'quiet'
+        WHEN verdict IS NOT NULL THEN 'reviewed'
+        WHEN episodes > 1 THEN 'relapsed'
+        ELSE 'open'
+    END AS status,
     opened_at, last_positive_at, episodes, region, priority
 FROM (
     SELECT e.*,

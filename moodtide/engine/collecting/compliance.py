@@ -1,0 +1,35 @@
+"""Ask X which posts and accounts are gone, and erase them.
+
+A compliance job takes real ids, and the database holds none. So it checks the ids that the operator
+holds: the cohort's roster, and the X posts in `id_files`.
+"""
+
+from pathlib import Path
+
+from moodtide.engine.forgetting import erase
+from moodtide.engine.runtime import Runtime
+from moodtide.ingest.entries import RawPost
+from moodtide.ingest.files import read_entries
+from moodtide.records import Source
+
+
+def honour_deletions(runtime: Runtime) -> str:
+    client, members = runtime.x_client(), set(runtime.roster.members())
+    users, posts = set(members), set()
+    for name in runtime.settings.collect.id_files:
+        for entry in read_entries(Path(name)):
+            if isinstance(entry, RawPost) and entry.source is Source.X:
+                users.add(entry.author)
+                posts.add(entry.id)
+    gone_users, gone_posts = (
+        client.removed(kind, sorted(ids - {""})) if ids else set()
+        for kind, ids in (("users", users), ("tweets", posts))
+    )
+    pseudonyms = runtime.pseudonyms
+    erased = erase(
+        runtime,
+        authors=(pseudonyms.author(Source.X, id) for id in gone_users),
+        keys=(pseudonyms.post(Source.X, id) for id in gone_posts),
+    )
+    runtime.roster.change(remove=gone_users & members)
+    return f"checked {len(users)} accounts and {len(posts)} posts, and erased {erased} posts"

@@ -1,0 +1,1 @@
+"""The Kafka driver. Needs the `stream` extra."""

@@ -1,0 +1,55 @@
+"""Aggregate-only collection: pseudonyms that link an author within one week, and for a while."""
+
+from collections.abc import Iterable
+from datetime import date
+from pathlib import Path
+
+import msgspec
+
+from moodtide.ingest.pseudonyms import Pseudonyms
+from moodtide.records import DAY_SECONDS, Post, Unit, midnight, moment
+
+_OPEN_SECONDS = 8 * DAY_SECONDS  # a day longer than recent search and Kafka can deliver late
+
+
+class WeeklyKeys:
+    """A folder with one key for each ISO week that is not yet sealed."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+
+    def rekey(self, posts: Iterable[Post]) -> list[Post]:
+        keys: dict[date, Pseudonyms] = {}
+        rekeyed = []
+        for post in posts:
+            monday = Unit.WEEK.start_of(moment(post.at).date())
+            if monday not in keys:
+                keys[monday] = Pseudonyms.from_file(self._path(monday))
+            again = keys[monday].again
+            rekeyed.append(
+                msgspec.structs.replace(post, author=again(post.author), key=again(post.key))
+            )
+        return rekeyed
+
+    def aliases(self, pseudonyms: Iterable[str]) -> list[str]:
+        """What these are called in every week that is still open."""
+        keys = [Pseudonyms.from_file(self._path(monday)) for monday in self._weeks()]
+        return [key.again(pseudonym) for pseudonym in pseudonyms for key in keys]
+
+    def due(self, now: float) -> list[date]:
+        """The weeks to seal. An old week from the archive stays open while it is being loaded."""
+        return [
+            monday
+            for monday in self._weeks()
+            if now - _OPEN_SECONDS
+            > max(midnight(monday) + 7 * DAY_SECONDS, self._path(monday).stat().st_mtime)
+        ]
+
+    def destroy(self, monday: date) -> None:
+        self._path(monday).unlink()
+
+    def _weeks(self) -> list[date]:
+        return sorted(date.fromisoformat(path.stem) for path in self._folder.glob("*.key"))
+
+    def _path(self, monday: date) -> Path:
+        return self._folder / f"{monday}.key"

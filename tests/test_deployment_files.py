@@ -1,0 +1,32 @@
+import re
+from pathlib import Path
+
+import yaml
+from prometheus_client import generate_latest
+
+from moodtide.engine import metrics
+from moodtide.engine.runtime import Runtime
+from moodtide.engine.settings import load_settings
+
+ROOT = Path(__file__).parents[1]
+
+
+def test_compose_publishes_on_loopback_only_and_has_no_default_password():
+    services = yaml.safe_load((ROOT / "docker-compose.yml").read_text())["services"]
+    for name, service in services.items():
+        assert all(port.startswith("127.0.0.1:") for port in service.get("ports", ()))
+        assert "healthcheck" in service or name == "migrate"
+        secrets = [value for key, value in service["environment"].items() if "PASSWORD" in key]
+        assert all(re.fullmatch(r"\$\{\w+:\?.*\}", secret) for secret in secrets)
+
+
+def test_the_deployments_settings_are_aggregate_only():
+    assert load_settings(ROOT / "deploy/moodtide.toml").collect.basis == ""
+
+
+def test_the_alert_rules_name_metrics_that_exist():
+    served = generate_latest() + generate_latest(metrics._FromDatabase(Runtime(load_settings())))
+    (group,) = yaml.safe_load((ROOT / "deploy/prometheus-rules.yml").read_text())["groups"]
+    used = {name for rule in group["rules"] for name in re.findall(r"moodtide_\w+", rule["expr"])}
+    assert used
+    assert used <= set(re.findall(r"# TYPE (\w+)", served.decode()))
