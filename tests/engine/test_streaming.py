@@ -30,7 +30,7 @@ def collect_from(x, deployment, **settings):
 
 def test_posts_go_from_x_through_kafka_to_an_alert_in_postgres(x, deployment):
     collect_from(x, deployment, basis="a test")
-    assert coverage(deployment.monitor) == ["partial"] * 4  # acknowledged, and not yet stored
+    assert coverage(deployment.monitor) == [*["partial"] * 3, "complete"]  # three await a worker
     assert command("status", "--config", deployment.config, check=False).returncode == 1
 
     port = free_port()

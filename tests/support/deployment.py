@@ -56,7 +56,12 @@ class Deployment:
 
     def settle(self):
         """Wait until the workers have acknowledged everything, and return the ledger."""
-        wait_until(lambda: self.broker.backlog().batches == 0, seconds=300)
+
+        def is_settled():
+            assert any(process.poll() is None for process in self.processes), self.log
+            return self.broker.backlog().batches == 0
+
+        wait_until(is_settled, seconds=300)
         self.monitor.run_job("rollup")
         return ledger(self.monitor)
 

@@ -102,7 +102,7 @@ class Worker:
 
 def run_worker(runtime: Runtime) -> None:
     """Run until SIGTERM or SIGINT, which finish and acknowledge the messages in hand."""
-    runtime.process([])  # fail now, before joining the group, if the database or model is wrong
+    _ = runtime.database, runtime.classifier  # if either is wrong, fail before joining the group
     runtime.broker.create_topics()
     runtime.broker.pin_offsets()
     loop = asyncio.new_event_loop()

@@ -1,0 +1,128 @@
+"""Kafka to Postgres, with the broker, workers, scheduler and database all on this machine."""
+
+import os
+import select
+import tempfile
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import closing
+from itertools import count, cycle, islice, pairwise
+from pathlib import Path
+
+import numpy as np
+import psutil
+import psycopg2
+from msgspec.structs import replace
+
+from benchmarks.harness import baseline_rate, input_files
+from moodtide.engine.feeding import file_batches
+from moodtide.engine.runtime import Runtime
+from moodtide.records import DAY_SECONDS, Batch, Post
+from tests.support import servers
+from tests.support.deployment import Deployment
+from tests.support.posts import LOW, sql
+
+POSTS = int(os.environ.get("POSTS", 2_000_000))
+WORKERS = 2
+LATENCY_SECONDS, TICK_SECONDS = 30, 0.2
+PROBES_PER_TICK = 4
+
+
+def endless(posts: list[Post]) -> Iterator[Post]:
+    """The stream again and again, each time by other authors and in later months."""
+    span = max(post.at for post in posts) - min(post.at for post in posts)
+    for lap in count():
+        for post in posts:
+            author = f"{post.author[:-3]}{lap:03x}"
+            yield replace(post, author=author, at=post.at + lap * span)
+
+
+def measure_throughput(deployment: Deployment, runtime: Runtime, posts: Iterator[Post]) -> float:
+    """Workers drain a backlog. The clock runs from their first commit to their last."""
+    for start in range(0, POSTS, 10_000):
+        runtime.deliver(Batch("benchmark", list(islice(posts, min(10_000, POSTS - start)))))
+    workers = [psutil.Process(process.pid) for process in deployment.start_workers(WORKERS)]
+    deployment.start("schedule")
+    samples: list[tuple[float, int, float]] = []
+    with closing(psycopg2.connect(deployment.monitor.settings.db)) as connection:
+        connection.autocommit, cursor = True, connection.cursor()
+        while not samples or samples[-1][1] < POSTS:
+            time.sleep(0.5)
+            cursor.execute("SELECT sum(count) FROM ingest_ledger")
+            if done := cursor.fetchone()[0]:
+                megabytes = max(worker.memory_info().rss for worker in workers) / 2**20
+                samples.append((time.perf_counter(), int(done), megabytes))
+
+    print(f"{'posts stored':>14}{'posts a second':>16}{'worker MB':>11}")
+    fifths = [samples[round(n * (len(samples) - 1) / 5)] for n in range(6)]
+    for (then, before, _), (now, done, megabytes) in pairwise(fifths):
+        print(f"{done:>14,}{(done - before) / (now - then):>16,.0f}{megabytes:>11,.0f}")
+    return (samples[-1][1] - samples[0][1]) / (samples[-1][0] - samples[0][0])
+
+
+def measure_latency(
+    deployment: Deployment, runtime: Runtime, posts: Iterator[Post], rate: float
+) -> list[float]:
+    """From when an episode's posts were due to be published until a listener reads its alert."""
+    due: dict[str, float] = {}
+    seen: dict[str, float] = {}
+    ticks = int(LATENCY_SECONDS / TICK_SECONDS)
+
+    def listen() -> None:
+        with closing(psycopg2.connect(deployment.monitor.settings.db)) as connection:
+            connection.autocommit, cursor = True, connection.cursor()
+            cursor.execute("LISTEN alerts; SELECT coalesce(max(seq), 0) FROM alerts")
+            (seq,) = cursor.fetchone()
+            while len(seen) < ticks * PROBES_PER_TICK:
+                if not connection.notifies:
+                    select.select([connection], [], [], 1)
+                connection.notifies.clear()
+                cursor.execute("SELECT seq, author FROM alerts WHERE seq > %s ORDER BY seq", [seq])
+                for seq, author in cursor.fetchall():  # noqa: B007
+                    if author in due:
+                        seen.setdefault(author, time.perf_counter())
+
+    listener = threading.Thread(target=listen, daemon=True)
+    listener.start()
+    started, shards = time.perf_counter(), cycle("0123456789abcdef")
+    for tick in range(ticks):
+        batch = list(islice(posts, int(rate * TICK_SECONDS)))
+        for _ in range(PROBES_PER_TICK):
+            author = f"{next(shards)}fffffff{len(due):08x}"
+            due[author] = started + tick * TICK_SECONDS
+            first = batch[0].at
+            batch += [
+                Post(author, f"{n:016x}", first + n * DAY_SECONDS, text) for n, text in enumerate(LOW)
+            ]
+        time.sleep(max(0, started + tick * TICK_SECONDS - time.perf_counter()))
+        runtime.deliver(Batch("benchmark", batch))
+    listener.join(timeout=300)
+    return [seen.get(author, np.inf) - at for author, at in due.items()]
+
+
+def main(scratch: Path) -> None:
+    os.environ["MOODTIDE_KEY_FILE"] = str(scratch / "benchmark.key")
+    files = input_files(scratch)
+    baseline = baseline_rate(scratch, files)
+    with (
+        servers.kafka() as kafka,
+        servers.postgres() as postgres,
+        Deployment(kafka, postgres, scratch) as deployment,
+        closing(Runtime(deployment.monitor.settings)) as runtime,
+    ):
+        batches = file_batches(files, "benchmark", runtime.pseudonyms, [])
+        posts = endless([post for batch in batches for post in batch.posts])
+        rate = measure_throughput(deployment, runtime, posts)
+        print(f"Sustained {rate:,.0f} posts a second: {rate / baseline:.1f}x the paper's network")
+        print(f"on one core, which did {baseline:,.0f}.")
+        ((size,),) = sql(deployment.monitor, "SELECT pg_database_size(current_database())")
+        ((text,),) = sql(deployment.monitor, "SELECT pg_total_relation_size('evidence')")
+        print(f"Stored {(size - text) / POSTS:.0f} bytes a post, and {text / POSTS:.0f} of evidence.")
+        p50, p99 = np.percentile(measure_latency(deployment, runtime, posts, rate / 2), [50, 99])
+        print(f"At {rate / 2:,.0f} a second, publish to alert: median {p50:.2f} s, p99 {p99:.2f} s.")
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as folder:
+        main(Path(folder))
