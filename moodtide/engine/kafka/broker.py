@@ -2,6 +2,7 @@
 
 import os
 import ssl
+import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cached_property
@@ -9,7 +10,13 @@ from typing import Any, NamedTuple
 
 from kafka import KafkaAdminClient, KafkaConsumer, KafkaProducer, OffsetAndMetadata, TopicPartition
 from kafka.admin import OffsetSpec
-from kafka.errors import KafkaError, TopicAlreadyExistsError
+from kafka.errors import (
+    CoordinatorLoadInProgressError,
+    CoordinatorNotAvailableError,
+    KafkaError,
+    NotCoordinatorError,
+    TopicAlreadyExistsError,
+)
 
 from moodtide.engine.kafka import messages
 from moodtide.engine.settings import Kafka
@@ -21,6 +28,7 @@ PASSWORD_VARIABLE = "MOODTIDE_KAFKA_PASSWORD"
 _RETENTION_DAYS, _DEAD_LETTER_DAYS = 7, 30
 _DEAD_LETTER_BYTES_MAX = 4 << 20  # room for the largest message that a broker takes, and its reason
 _CONNECT_MILLISECONDS = 10_000
+_COORDINATOR_SECONDS = 30  # a new broker has none until it is first asked for one
 _REASON = "dead-letter-reason"
 
 
@@ -211,7 +219,19 @@ class Broker:
         }
 
     def _committed(self) -> dict[TopicPartition, int]:
-        offsets = self._admin.list_group_offsets(self.group)[self.group]
+        deadline = time.monotonic() + _COORDINATOR_SECONDS
+        while True:
+            try:
+                offsets = self._admin.list_group_offsets(self.group)[self.group]
+                break
+            except (
+                CoordinatorNotAvailableError,
+                CoordinatorLoadInProgressError,
+                NotCoordinatorError,
+            ):
+                if time.monotonic() > deadline:
+                    raise
+                time.sleep(0.2)
         return {partition: at.offset for partition, at in offsets.items() if at.offset >= 0}
 
     def _offsets(self, topic: str, spec: OffsetSpec) -> dict[TopicPartition, int]:
