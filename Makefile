@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/uv pip install --quiet --system-certs --python $(BIN)/python --editable
 
-.PHONY: demo test lint bench chaos stack servers
+.PHONY: model demo test lint bench chaos stack servers
 
 demo: .venv/base.installed
 	rm -f moodtide-demo.db moodtide-demo.db-shm moodtide-demo.db-wal
@@ -33,6 +33,11 @@ lint: .venv/dev.installed
 bench: .venv/dev.installed servers
 	$(BIN)/python -m benchmarks.files $(FILES)
 	$(BIN)/python -m benchmarks.streaming $(FILES)
+
+DATA ?= ../shared/data
+model: | $(BIN)/uv
+	$(INSTALL) '.[studies]'
+	$(BIN)/python -m modelling $(DATA)
 
 $(BIN)/uv:
 	$(PYTHON) -m venv .venv

@@ -93,7 +93,8 @@ def measure_latency(
             due[author] = started + tick * TICK_SECONDS
             first = batch[0].at
             batch += [
-                Post(author, f"{n:016x}", first + n * DAY_SECONDS, text) for n, text in enumerate(LOW)
+                Post(author, f"{n:016x}", first + n * DAY_SECONDS, text)
+                for n, text in enumerate(LOW)
             ]
         time.sleep(max(0, started + tick * TICK_SECONDS - time.perf_counter()))
         runtime.deliver(Batch("benchmark", batch))
@@ -118,9 +119,13 @@ def main(scratch: Path) -> None:
         print(f"on one core, which did {baseline:,.0f}.")
         ((size,),) = sql(deployment.monitor, "SELECT pg_database_size(current_database())")
         ((text,),) = sql(deployment.monitor, "SELECT pg_total_relation_size('evidence')")
-        print(f"Stored {(size - text) / POSTS:.0f} bytes a post, and {text / POSTS:.0f} of evidence.")
+        print(
+            f"Stored {(size - text) / POSTS:.0f} bytes a post, and {text / POSTS:.0f} of evidence."
+        )
         p50, p99 = np.percentile(measure_latency(deployment, runtime, posts, rate / 2), [50, 99])
-        print(f"At {rate / 2:,.0f} a second, publish to alert: median {p50:.2f} s, p99 {p99:.2f} s.")
+        print(
+            f"At {rate / 2:,.0f} a second, publish to alert: median {p50:.2f} s, p99 {p99:.2f} s."
+        )
 
 
 if __name__ == "__main__":

@@ -19,13 +19,14 @@ from moodtide.errors import MoodtideError, needs_extra
 from moodtide.ingest.entries import RawPost, Reject
 from moodtide.ingest.examples import read_examples
 from moodtide.ingest.files import OnBytes, read_entries, require_readable, size_of
-from moodtide.records import ALL_REGIONS, Method, Source, Tally, Unit
+from moodtide.records import ALL_REGIONS, Method, Source, Tally, Unit, symptom_names
 from moodtide.storage import operations, relations
 from moodtide.storage.database import Database
 from moodtide.storage.relations import Row
 
 PathLike = Path | str
-_SCORE_COLUMNS = "label", "p_normal", "p_depression", "p_anxiety", "symptoms"
+_SCORE_COLUMNS = "label", "p_normal", "p_depression", "p_anxiety", "both", "symptoms"
+_TEXTS_PER_STEP = 20_000  # bounds the working memory of a long list
 
 
 @dataclass(frozen=True)
@@ -237,7 +238,7 @@ class Monitor:
 
 
 def classify(texts: Iterable[str] | str, *, model: PathLike | None = None) -> list[Row]:
-    """A row for each text: `label`, `p_normal`, `p_depression`, `p_anxiety` and `symptoms`."""
+    """A row for each text: `label`, a `p_` for each label, `both` and `symptoms`."""
     classifier = Classifier.load(model) if model else _shipped_classifier()
     return _score_rows(classifier, [texts] if isinstance(texts, str) else list(texts))
 
@@ -264,8 +265,10 @@ def evaluate(file: PathLike, *, model: PathLike | None = None) -> list[Row]:
     from moodtide.classifier import evaluation  # scikit-learn takes a second to import
 
     examples = read_examples(Path(file))
-    scores = Classifier.load(model).score(examples["text"].to_list())
-    return [asdict(measure) for measure in evaluation.evaluate(examples, scores)]
+    classifier = Classifier.load(model)
+    scores = classifier.score(examples["text"].to_list())
+    flags = classifier.bundle.manifest.flag_thresholds
+    return [asdict(measure) for measure in evaluation.evaluate(examples, scores, flags)]
 
 
 def train(
@@ -303,4 +306,19 @@ def _shipped_classifier() -> Classifier:
 
 
 def _score_rows(classifier: Classifier, texts: Sequence[str]) -> list[Row]:
-    return classifier.score(texts).select(_SCORE_COLUMNS).to_dicts()
+    rows: list[Row] = []
+    for start in range(0, len(texts), _TEXTS_PER_STEP):
+        scores = classifier.score(texts[start : start + _TEXTS_PER_STEP])
+        columns = (scores[name].to_list() for name in _SCORE_COLUMNS)
+        rows += [
+            {
+                "label": label,
+                "p_normal": normal,
+                "p_depression": depression,
+                "p_anxiety": anxiety,
+                "both": both,
+                "symptoms": [*symptom_names(bits)],
+            }
+            for label, normal, depression, anxiety, both, bits in zip(*columns, strict=True)
+        ]
+    return rows

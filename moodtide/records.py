@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime, timedelta
 from enum import IntFlag, StrEnum, auto
+from functools import cache
 from typing import NamedTuple
 from uuid import uuid4
 
@@ -12,6 +13,21 @@ import msgspec
 
 DAY_SECONDS = 86_400
 LABELS = ("normal", "depression", "anxiety")
+# The labelling guide's codes. A symptom's place here is its stored bit: only append.
+SYMPTOMS = {
+    "m": "depressed_mood",
+    "s": "disturbed_sleep",
+    "f": "fatigue",
+    "h": "loss_of_interest",
+    "g": "guilt",
+    "c": "poor_concentration",
+    "p": "appetite_change",
+    "x": "suicidal_thoughts",
+    "w": "worry",
+    "k": "panic_attack",
+    "t": "diagnosis_or_treatment",
+}
+SYMPTOM_BITS = {name: 1 << place for place, name in enumerate(SYMPTOMS.values())}
 ALL_REGIONS = "all"
 UNKNOWN_REGION = "unknown"
 SHARDS = 16  # an author's is the first hexadecimal digit of their pseudonym
@@ -69,6 +85,15 @@ class Coverage(StrEnum):
 class Period(NamedTuple):
     coverage: Coverage
     sampled_fraction: float | None = None  # known only where a collector ran
+
+
+class ErrorRates(msgspec.Struct, frozen=True):
+    """Of one output, for single posts. The counts say how well each rate is known."""
+
+    sensitivity: float
+    specificity: float
+    positives: float  # effective numbers of validation examples
+    negatives: float
 
 
 class Outcome(StrEnum):
@@ -173,7 +198,9 @@ class Observation(msgspec.Struct, frozen=True, gc=False):
     depression: bool
     anxiety: bool
     confidence: float  # the probability that the post is positive
+    symptoms: int
     fingerprint: int
+    cues: int
     personal: int
     region: str
     model: str
@@ -228,6 +255,11 @@ class Rate:
     rate_low: float | None = None
     rate_high: float | None = None
     suppressed: bool = False
+
+
+@cache
+def symptom_names(bits: int) -> tuple[str, ...]:
+    return tuple(name for name, bit in SYMPTOM_BITS.items() if bits & bit)
 
 
 def shard_of(author: str) -> int:

@@ -7,10 +7,11 @@ from itertools import accumulate
 from typing import Annotated
 
 import msgspec
-from scipy.special import bdtrc
+from scipy.special import bdtrc, expit
 
+from moodtide.aggregator.accounts import PER_LOG_ODDS
 from moodtide.aggregator.copies import are_near_copies
-from moodtide.records import DAY_SECONDS, Episode, Observation, Syndrome, moment
+from moodtide.records import DAY_SECONDS, SYMPTOM_BITS, Cue, Episode, Observation, Syndrome, moment
 
 _COPIES_REMEMBERED = 100  # an author's latest distinct positives, which bounds the comparisons
 _HIGH_PRIORITY_DAYS = 5
@@ -24,9 +25,11 @@ class Rule(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True
 
     min_posts: _Positive = 2
     min_days: _Positive = 2
-    window_days: _Positive = 30
+    window_days: _Positive = 60
     quiet_days: _Positive = 60
-    min_confidence: _Probability = 0.7
+    min_confidence: _Probability = 0.8
+    min_confidence_if_disclosed: _Probability = 0.5
+    min_personal: _Probability = 0.7
     max_chance: _Probability = 0.05
 
 
@@ -51,8 +54,10 @@ class _Timeline:
     def volume(self, since: int, until: int) -> int:
         return bisect_right(self._times, until) - bisect_left(self._times, since)
 
-    def is_person(self, at: int) -> bool:
-        return self._personal[bisect_right(self._times, at) - 1] >= 0
+    def personal(self, at: int) -> float:
+        """The probability that the author is a person."""
+        posts = bisect_right(self._times, at)
+        return float(expit(self._personal[posts - 1] / posts / PER_LOG_ODDS))
 
 
 def _distinct_positives(
@@ -62,7 +67,8 @@ def _distinct_positives(
     for post in history:
         if (
             getattr(post, syndrome)
-            and post.confidence >= rule.min_confidence
+            and post.confidence
+            >= (rule.min_confidence_if_disclosed if _discloses(post) else rule.min_confidence)
             and not any(are_near_copies(post.fingerprint, earlier) for earlier in seen)
         ):
             seen.append(post.fingerprint)
@@ -96,9 +102,9 @@ def _episode_in(
         volume = timeline.volume(since, post.at)
         # The binomial tail: this many positives or more, were every one of them the model's error.
         chance = bdtrc(positives - 1, volume, post.false_positive_rate)
-        if chance > rule.max_chance or not timeline.is_person(post.at):
+        if chance > rule.max_chance or timeline.personal(post.at) < rule.min_personal:
             continue
-        episode_days = len(days) - bisect_left(days, first_day)
+        disclosure = "; the bio discloses a condition" if _discloses(post) else ""
         return Episode(
             author=author,
             syndrome=syndrome,
@@ -108,10 +114,21 @@ def _episode_in(
             last_positive_key=run[-1].key,
             reason=(
                 f"{positives} of {volume} posts in {rule.window_days} days reported {syndrome}, "
-                f"on {positive_days} different days"
+                f"on {positive_days} different days{disclosure}"
             ),
-            priority="high" if episode_days >= _HIGH_PRIORITY_DAYS else "normal",
+            priority=_priority(run[first:]),
             region=post.region,
             model=post.model,
         )
     return None
+
+
+def _discloses(post: Observation) -> bool:
+    return bool(post.cues & Cue.BIO_DISCLOSES.value)
+
+
+def _priority(positives: Sequence[Observation]) -> str:
+    if any(post.symptoms & SYMPTOM_BITS["suicidal_thoughts"] for post in positives):
+        return "urgent"
+    days = {post.at // DAY_SECONDS for post in positives}
+    return "high" if len(days) >= _HIGH_PRIORITY_DAYS else "normal"

@@ -8,10 +8,15 @@ from pathlib import Path
 import msgspec
 
 from moodtide.errors import MoodtideError
+from moodtide.records import LABELS, SYMPTOMS, ErrorRates
 
 FORMAT = 1
 SHIPPED = Path(__file__).parent / "shipped"
 CARD = "card.md"
+# The network's outputs: a distribution over the labels, then a probability for each flag.
+BOTH = "both"  # the post shows the other syndrome too
+FLAGS = (BOTH, *SYMPTOMS.values())
+OUTPUTS = (*LABELS, *FLAGS)
 _MANIFEST, _NETWORK, _VOCABULARY = "manifest.json", "network.onnx", "vocabulary.txt"
 
 
@@ -21,8 +26,11 @@ class Manifest(msgspec.Struct, frozen=True, kw_only=True):
     cleaning: tuple[str, ...]
     stride: int  # the network's pooling width, which a post's length must be a multiple of
     threshold: float  # a post is positive when 1 - p_normal reaches this
-    sensitivity: float  # both measured on the validation split, at the threshold
-    specificity: float
+    # For `both` and each symptom that measured well enough. The others are never reported.
+    flag_thresholds: dict[str, float] = {}
+    sensitivity: float = 0  # both measured on the validation split, at the threshold
+    specificity: float = 0
+    error_rates: dict[str, ErrorRates] = {}  # likewise, of each syndrome and reported symptom
 
 
 class _Versioned(msgspec.Struct):

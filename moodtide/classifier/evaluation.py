@@ -1,6 +1,6 @@
 """Measure a classifier's scores against labelled examples."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -10,7 +10,8 @@ import polars as pl
 from numpy.typing import NDArray
 from sklearn import metrics
 
-from moodtide.records import LABELS
+from moodtide.classifier.bundle import BOTH
+from moodtide.records import LABELS, SYMPTOM_BITS
 
 _RESAMPLES = 200
 _Column = NDArray[Any]
@@ -44,7 +45,9 @@ def measure(
     return Measure(name, *(round(float(figure), 4) for figure in figures))
 
 
-def evaluate(examples: pl.DataFrame, scores: pl.DataFrame) -> list[Measure]:
+def evaluate(
+    examples: pl.DataFrame, scores: pl.DataFrame, flags: Iterable[str] = ()
+) -> list[Measure]:
     """Unless it names a class, a measure is for positive (either syndrome) against normal."""
     weight = examples["weight"].to_numpy()
     truth, guess = (
@@ -69,4 +72,15 @@ def evaluate(examples: pl.DataFrame, scores: pl.DataFrame) -> list[Measure]:
             measure(f"f1_{label}", f1, truth == index, guess == index, weight)
             for index, label in enumerate(LABELS)
         ),
+        *(
+            measure(f"f1_{flag}", f1, flag_of(examples, flag), flag_of(scores, flag), weight)
+            for flag in flags
+            if examples[BOTH if flag == BOTH else "symptoms"].null_count() == 0
+        ),
     ]
+
+
+def flag_of(rows: pl.DataFrame, flag: str) -> _Column:
+    """Of examples or of scores. NaN where an example does not say."""
+    column = pl.col(BOTH) if flag == BOTH else (pl.col("symptoms") & SYMPTOM_BITS[flag]) != 0
+    return rows.select(column.cast(pl.Float32)).to_series().to_numpy()

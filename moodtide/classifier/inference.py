@@ -8,13 +8,13 @@ import onnxruntime
 import polars as pl
 from numpy.typing import NDArray
 
-from moodtide.classifier.bundle import SHIPPED, Bundle
+from moodtide.classifier.bundle import BOTH, FLAGS, OUTPUTS, SHIPPED, Bundle, Manifest
 from moodtide.classifier.cleaning import clean
 from moodtide.classifier.vocabulary import Vocabulary
 from moodtide.errors import MoodtideError
-from moodtide.records import LABELS
+from moodtide.records import LABELS, SYMPTOM_BITS
 
-_TOKENS_PER_CALL = 2_048  # keeps one call's activations in the processor's cache
+_TOKENS_PER_CALL = 4_096  # keeps one call's activations in the processor's cache
 _DECIMALS = 6
 
 
@@ -37,31 +37,39 @@ class Classifier:
         return cls(Bundle.load(Path(folder or SHIPPED)))
 
     def probabilities(self, texts: Sequence[str]) -> NDArray[np.float32]:
-        """The network's outputs: a row for each text, and a column for each of `LABELS`."""
+        """The network's outputs: a row for each text, and a column for each of `OUTPUTS`."""
         manifest = self.bundle.manifest
-        outputs = np.empty((len(texts), len(LABELS)), np.float32)
-        cleaned = clean(texts, manifest.cleaning)
-        for positions, ids in self._vocabulary.buckets(cleaned, manifest.stride):
-            rows = _TOKENS_PER_CALL // ids.shape[1]
-            for start in range(0, len(ids), rows):
-                (scored,) = self._session.run(None, {"ids": ids[start : start + rows]})
-                outputs[positions[start : start + rows]] = scored
-        return outputs
+        places: dict[str, int] = {}  # feeds repeat themselves, so each text is scored once
+        rows = [places.setdefault(text, len(places)) for text in clean(texts, manifest.cleaning)]
+        outputs = np.empty((len(places), len(OUTPUTS)), np.float32)
+        for positions, ids in self._vocabulary.buckets(places, manifest.stride):
+            step = _TOKENS_PER_CALL // ids.shape[1]
+            for start in range(0, len(ids), step):
+                (scored,) = self._session.run(None, {"ids": ids[start : start + step]})
+                outputs[positions[start : start + step]] = scored
+        return outputs[rows]
 
     def score(self, texts: Sequence[str]) -> pl.DataFrame:
-        """A row for each text: `label`, its probabilities, and a flag for each syndrome."""
-        probabilities = self.probabilities(texts).astype(np.float64).round(_DECIMALS)
-        label = (
-            pl.when(1 - pl.col("p_normal") < self.bundle.manifest.threshold)
-            .then(pl.lit("normal"))
-            .when(pl.col("p_depression") >= pl.col("p_anxiety"))
-            .then(pl.lit("depression"))
-            .otherwise(pl.lit("anxiety"))
-        )
-        scores = pl.DataFrame(probabilities, [f"p_{name}" for name in LABELS], orient="row")
-        return scores.with_columns(
-            label=label,
-            depression=label == "depression",
-            anxiety=label == "anxiety",
-            symptoms=pl.lit([], pl.List(pl.String)),
-        )
+        """A row for each text: `label`, its probabilities, each syndrome, and symptom bits."""
+        return decide(self.probabilities(texts), self.bundle.manifest)
+
+
+def decide(probabilities: NDArray[np.float32], manifest: Manifest) -> pl.DataFrame:
+    outputs = probabilities.astype(np.float64).round(_DECIMALS)
+    normal, depression, anxiety = outputs[:, : len(LABELS)].T
+    thresholds = [manifest.flag_thresholds.get(flag, np.inf) for flag in FLAGS]
+    flags = outputs[:, len(LABELS) :] >= thresholds
+    both, symptoms = flags[:, 0], flags[:, 1:]
+    positive, mainly_anxious = 1 - normal >= manifest.threshold, anxiety > depression
+    return pl.DataFrame(
+        {
+            "label": pl.Series(LABELS).gather(positive * (1 + mainly_anxious)),
+            "p_normal": normal,
+            "p_depression": depression,
+            "p_anxiety": anxiety,
+            "depression": positive & (both | ~mainly_anxious),
+            "anxiety": positive & (both | mainly_anxious),
+            BOTH: positive & both,
+            "symptoms": symptoms @ list(SYMPTOM_BITS.values()),
+        }
+    )

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
 
+REWRITTEN = "rewritten"  # the `source` of an example that was made from another
+
 
 class Architecture(StrEnum):
     """The paper's six hybrids: one convolution, then one of three cells, in one or both ways."""
@@ -34,6 +36,7 @@ class Recipe:
     filters: int = 64
     units: int = 32
     stride: int = 2
+    settle_below: float = 0.02  # a post this plainly normal skips the recurrent layer
     dropout: float = 0.3
     epochs: int = 8
     batch_size: int = 64

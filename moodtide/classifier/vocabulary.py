@@ -1,8 +1,7 @@
 """Cleaned text to token ids: whole words where we know them, WordPiece for the rest."""
 
 import re
-from collections.abc import Iterator, Sequence
-from functools import lru_cache
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,35 +13,45 @@ TOKENS_MAX = 128  # under one stream post in a thousand is longer
 # A placeholder from redaction, a word or tag with its apostrophes, an ellipsis, or any one mark.
 WORD = r"\[(?:link|email|number)\]|[#@]?\w+(?:'\w+)*|\.\.+|\S"
 
-_ID = np.dtype(np.int32)
+_WORDS = re.compile(WORD).findall
+_ID = np.dtype("<i4")
 _CACHED_CHUNKS = 1 << 18
 _CHARACTERS_MAX = 32 * TOKENS_MAX
 
 Ids = NDArray[np.int32]
 
 
+class _Encodings(dict[str, bytes]):
+    """The packed ids of each space-separated chunk seen so far.
+
+    Most chunks of a post have been seen before, so it costs one look-up for each. That is several
+    times faster than a tokenizer's full pipeline.
+    """
+
+    def __init__(self, tokens: Sequence[str]) -> None:
+        ids = {token: index for index, token in enumerate(tokens)}
+        self._pieces = WordPiece(ids, unk_token=UNKNOWN, max_input_chars_per_word=40).tokenize
+        self._packed = {
+            token: index.to_bytes(_ID.itemsize, "little") for token, index in ids.items()
+        }
+
+    def __missing__(self, chunk: str) -> bytes:
+        if len(self) >= _CACHED_CHUNKS:
+            self.clear()
+        if (words := _WORDS(chunk)) != [chunk]:
+            ids = b"".join([self[word] for word in words])
+        elif not (ids := self._packed.get(chunk, b"")):
+            ids = b"".join([self._packed[piece.value] for piece in self._pieces(chunk)])
+        self[chunk] = ids
+        return ids
+
+
 class Vocabulary:
     def __init__(self, tokens: Sequence[str]) -> None:
         self.tokens = list(tokens)
-        ids = {token: index for index, token in enumerate(tokens)}
-        pieces = WordPiece(ids, unk_token=UNKNOWN, max_input_chars_per_word=40).tokenize
-        words = re.compile(WORD).findall
-        packed = {token: _ID.type(index).tobytes() for token, index in ids.items()}
+        self._encode_chunk = _Encodings(tokens).__getitem__
 
-        # Most space-separated chunks have been seen before, so a post costs a look-up for each,
-        # which is several times faster than a tokenizer's full pipeline.
-        @lru_cache(maxsize=_CACHED_CHUNKS)
-        def encode_chunk(chunk: str) -> bytes:
-            return b"".join(
-                [
-                    packed.get(word) or b"".join([packed[piece.value] for piece in pieces(word)])
-                    for word in words(chunk)
-                ]
-            )
-
-        self._encode_chunk = encode_chunk
-
-    def buckets(self, texts: Sequence[str], stride: int) -> Iterator[tuple[list[int], Ids]]:
+    def buckets(self, texts: Iterable[str], stride: int) -> Iterator[tuple[list[int], Ids]]:
         """Group texts by length, and yield each group's positions and its matrix of ids.
 
         A text is padded to the next multiple of `stride` and no further. Its padding thus depends

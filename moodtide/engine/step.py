@@ -33,7 +33,7 @@ def process(
     Delivery may be at least once: a batch whose id is already committed changes nothing.
     """
     by_id = {batch.id: batch for batch in batches}
-    scored = _score(by_id.values(), classifier)
+    scored = score_batches(by_id.values(), classifier)
     bundle = classifier.bundle
     total: Tally = Counter()
     with database.writing() as connection:
@@ -82,7 +82,7 @@ def escalate(connection: sa.Connection, authors: set[str], rule: Rule, now: date
     episodes.save_alerts(connection, before, changed, new, now)
 
 
-def _score(batches: Collection[Batch], classifier: Classifier) -> pl.DataFrame:
+def score_batches(batches: Collection[Batch], classifier: Classifier) -> pl.DataFrame:
     """The posts as they are stored, with `text` only where it is kept as evidence."""
     posts = [post for batch in batches for post in batch.posts]
     texts = [post.text for post in posts]
@@ -114,6 +114,7 @@ def _score(batches: Collection[Batch], classifier: Classifier) -> pl.DataFrame:
     return rows.with_columns(
         scores["depression"],
         scores["anxiety"],
+        scores["symptoms"],
         confidence=1 - scores["p_normal"],
         personal=personal_score(pl.col("cues")),
         text=pl.when(is_audited | is_positive).then("text"),

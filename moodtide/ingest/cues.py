@@ -8,7 +8,11 @@ from moodtide.redaction import LINK, MENTION
 _MANY_FOLLOWERS = 2_000
 _MANY_TAGS = 6
 _FIRST_PERSON = "i|im|ive|my|me|myself"
-_CONDITION = r"depress\w+|anxi\w+|mental(?:ly)? ?ill\w*|mdd|gad|bipolar|c?ptsd|bpd|panic"
+_CONDITION = "depress|anxi|panic|suicidal|mental(?:ly)? ill|sufferer"
+_SPEAKS_OF_OTHERS = (
+    r"we|our|you|your|people|those|others|help\w*|treat\w*|\w*therap\w+|counsel\w+|coach\w*"
+    r"|psych\w+|speciali[sz]\w+|support|awareness|clinics?|services?|tips|author|overcome"
+)
 
 
 def _says(column: str, words: str) -> pl.Expr:
@@ -45,13 +49,8 @@ _TESTS = {
         r"s?he ?/ ?(?:her|him|they)|they ?/ ?them|m[ou]m|dad|mother|father|wife|husband|girl|guy"
         r"|gamer|fan|lover?|nerd|geek|cats?|dogs?|just|trying|student|years? old|[1-6][0-9]",
     ),
-    Cue.BIO_DISCLOSES: _says(
-        "bio",
-        r"(?:i have|i've got|my|diagnosed(?: with)?|i suffer from|battling|fighting|living with)"
-        rf" (?:[a-z#,&]+ ){{0,3}}#?(?:{_CONDITION})"
-        rf"|(?:{_CONDITION}) (?:sufferer|warrior|survivor|fighter)|depressed|anxious|suicidal",
-    )
-    & ~_says("bio", r"we|our|your|people|those|help\w*"),
+    # People who disclose often just list their conditions. So do clinics, but they say more.
+    Cue.BIO_DISCLOSES: pl.col("bio").str.contains(_CONDITION) & ~_says("bio", _SPEAKS_OF_OTHERS),
     Cue.CLIENT_PHONE: _says("client", "for (?:iphone|android|ipad)"),
     Cue.CLIENT_TOOL: (pl.col("client") != "") & ~_says("client", "twitter (?:for|web)"),
     Cue.MANY_FOLLOWERS: pl.col("followers") >= _MANY_FOLLOWERS,

@@ -9,7 +9,7 @@ from moodtide.errors import MoodtideError
 from moodtide.ingest.delimited import read_rows
 from moodtide.ingest.entries import Reject
 from moodtide.ingest.files import open_lines
-from moodtide.records import LABELS
+from moodtide.records import LABELS, SYMPTOM_BITS, SYMPTOMS
 
 _LABEL_SPELLINGS = {name: name for name in LABELS} | {
     str(number): name
@@ -22,12 +22,14 @@ _SCHEMA = pl.Schema(
         "weight": pl.Float64(),
         "author_id": pl.String(),
         "source": pl.String(),
+        "both": pl.Boolean(),
+        "symptoms": pl.Int64(),
     }
 )
 
 
 def read_examples(path: Path, label: str | None = None) -> pl.DataFrame:
-    """Read `text` and `label`, and `weight`, `author_id` and `source` where the file has them.
+    """Read `text` and `label`, and the other columns of docs/model.md where the file has them.
 
     With `label`, every row takes that one. A bad row is an error here, because leaving it out
     would silently change a model or its figures.
@@ -45,6 +47,8 @@ def read_examples(path: Path, label: str | None = None) -> pl.DataFrame:
                     _weight(cells.get("weight") or "1", line),
                     cells.get("author_id", "").strip() or None,
                     cells.get("source", "").strip() or path.name,
+                    _both(cells.get("both"), line),
+                    _symptoms(cells.get("symptoms"), line),
                 )
             )
         if not examples:
@@ -60,6 +64,24 @@ def _label(cells: dict[str, str], line: int) -> str:
     raise MoodtideError(
         f"line {line}: label {cells['label']!r} is not one of {', '.join(_LABEL_SPELLINGS)}"
     )
+
+
+def _both(spelling: str | None, line: int) -> bool | None:
+    if spelling is None:
+        return None
+    if (word := spelling.strip().lower()) not in ("", "0", "false", "1", "true"):
+        raise MoodtideError(f"line {line}: `both` is {spelling!r}, and must be 0 or 1")
+    return word in ("1", "true")
+
+
+def _symptoms(codes: str | None, line: int) -> int | None:
+    if codes is None:
+        return None
+    if unknown := (present := set(codes.lower()) - set(" ,")) - SYMPTOMS.keys():
+        raise MoodtideError(
+            f"line {line}: symptom {min(unknown)!r} is not one of the codes {''.join(SYMPTOMS)}"
+        )
+    return sum(SYMPTOM_BITS[SYMPTOMS[code]] for code in present)
 
 
 def _weight(spelling: str, line: int) -> float:

@@ -89,6 +89,7 @@ posts = Table(
     Column("fingerprint", BigInteger),  # of positive posts only
     _required("cues", Integer),
     _required("personal", Integer),
+    _required("symptoms", Integer),
     _required("model_id", Integer),
     _required("depression", Boolean),
     _required("anxiety", Boolean),

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from moodtide.aggregator.copies import are_near_copies, fingerprint
 from moodtide.aggregator.escalation import Rule, find_episodes
 from moodtide.aggregator.reconciliation import reconcile
-from moodtide.records import DAY_SECONDS, Alert, Observation, moment
+from moodtide.records import DAY_SECONDS, SYMPTOM_BITS, Alert, Cue, Observation, moment
 
 RULE = Rule(min_posts=3, min_days=2, window_days=14, quiet_days=30, max_chance=0.01)
 
@@ -26,6 +26,8 @@ def history(timeline, **fields):
                 "anxiety": "A" in label,
                 "confidence": 0.95,
                 "fingerprint": draw.getrandbits(63),
+                "symptoms": 0,
+                "cues": 0,
                 "personal": 100,
                 "region": "unknown",
                 "model": "test",
@@ -113,3 +115,19 @@ def test_merged_episodes_keep_the_older_alert_and_withdraw_the_other():
 def test_an_episode_that_stands_again_takes_its_withdrawn_alert_back():
     (alert,) = alerts_for(low_on(1, 2, 3))
     assert reconcile([replace(alert, standing=False)], [alert.episode]) == ([alert], [])
+
+
+def test_a_bio_that_discloses_makes_less_sure_posts_count():
+    timeline = [(0, "D"), (1, "D"), (2, "D")]
+    assert not episodes(timeline, confidence=0.55)
+    (episode,) = episodes(timeline, confidence=0.55, cues=Cue.BIO_DISCLOSES.value)
+    assert "bio discloses" in episode.reason
+
+
+def test_suicidal_thoughts_make_an_episode_urgent():
+    timeline = [(0, "D"), (1, "D"), (2, "D")]
+    priorities = [
+        episodes(timeline, symptoms=SYMPTOM_BITS[name])[0].priority
+        for name in ("fatigue", "suicidal_thoughts")
+    ]
+    assert priorities == ["normal", "urgent"]

@@ -10,7 +10,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import moodtide
-from moodtide.classifier.bundle import SHIPPED
+from moodtide.classifier.bundle import OUTPUTS, SHIPPED, Manifest
+from moodtide.classifier.inference import decide
 from tests.support.posts import LOW, ORDINARY
 
 _TEXTS = st.text(max_size=30) | st.lists(st.sampled_from([*LOW, ORDINARY])).map(" ".join)
@@ -32,7 +33,7 @@ def test_plain_posts_get_the_plain_label():
 
 def test_the_shipped_bundle_is_small_and_holds_no_handle(classifier):
     assert sum(file.stat().st_size for file in SHIPPED.iterdir()) < 15_000_000
-    assert {token for token in classifier.bundle.tokens if "@" in token} <= {"@", "@user"}
+    assert {token for token in classifier.bundle.tokens if "@" in token} <= {"@", "@user", "@user's"}
     assert classifier.bundle.version in (SHIPPED / "card.md").read_text()
 
 
@@ -48,9 +49,9 @@ def test_a_bundle_from_a_later_release_is_refused():
         moodtide.classify("hi", model="later")
 
 
-def test_the_shipped_model_matches_tf_idf_on_the_test_set(shared_data):
+def test_the_shipped_model_beats_tf_idf_on_the_test_set(shared_data):
     figures = moodtide.evaluate(shared_data / "labelled" / "test.csv")
-    assert next(row["value"] for row in figures if row["measure"] == "f1") >= 0.72
+    assert next(row["value"] for row in figures if row["measure"] == "f1") >= 0.78
 
 
 def test_evaluation_uses_the_weights():
@@ -65,3 +66,18 @@ def test_an_unknown_label_is_an_error_with_its_line():
     Path("labelled.csv").write_text("text,label\nhi,normal\nhello,glum\n")
     with pytest.raises(moodtide.MoodtideError, match=r"labelled\.csv: line 3: label 'glum'"):
         moodtide.evaluate("labelled.csv")
+
+
+def test_a_post_that_shows_both_syndromes_counts_for_each_and_keeps_one_label():
+    manifest = Manifest(
+        architecture="", cleaning=(), stride=1, threshold=0.5, flag_thresholds={"both": 0.5}
+    )
+    outputs = np.ones((3, len(OUTPUTS)), np.float32)
+    outputs[:, :4] = [[0.1, 0.6, 0.3, 0.9], [0.1, 0.6, 0.3, 0.1], [0.9, 0.1, 0, 0.9]]
+    assert decide(outputs, manifest).select(
+        "label", "depression", "anxiety", "symptoms"
+    ).rows() == [
+        ("depression", True, True, 0),  # no symptom has a threshold, so none is reported
+        ("depression", True, False, 0),
+        ("normal", False, False, 0),
+    ]

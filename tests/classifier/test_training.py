@@ -1,12 +1,13 @@
 import csv
 import random
+from dataclasses import replace
 from pathlib import Path
 
-import keras
 import numpy as np
 import onnxruntime
 import polars as pl
 import pytest
+from scipy.special import expit, softmax
 
 import moodtide
 from moodtide.classifier.recipe import Architecture, Recipe
@@ -18,17 +19,38 @@ from moodtide.classifier.training.split import is_held_out
 from tests.support.posts import command
 
 
+def random_network(recipe):
+    network, draw = build_network(recipe, tokens=50), np.random.default_rng(0)
+    network.set_weights([draw.normal(0, 0.4, array.shape) for array in network.get_weights()])
+    return network, onnxruntime.InferenceSession(export_network(network, recipe))
+
+
+def heads(network, ids):
+    """The full head's probabilities and the quick one's, by Keras."""
+    logits = np.asarray(network(ids)).swapaxes(0, 1)
+    return np.concatenate([softmax(logits[..., :3], axis=-1), expit(logits[..., 3:])], axis=-1)
+
+
 @pytest.mark.parametrize("architecture", Architecture)
 def test_keras_and_onnx_agree(architecture):
     recipe = Recipe(architecture, embedding_size=8, filters=6, units=5)
-    network = build_network(recipe, tokens=50)
-    draw = np.random.default_rng(0)
-    network.set_weights([draw.normal(0, 0.4, array.shape) for array in network.get_weights()])
-    session = onnxruntime.InferenceSession(export_network(network, recipe))
+    network, session = random_network(recipe)
     for steps in 1, 2, 9:
-        ids = draw.integers(50, size=(4, steps * recipe.stride), dtype=np.int32)
+        ids = np.random.default_rng(0).integers(50, size=(4, steps * recipe.stride), dtype=np.int32)
         (served,) = session.run(None, {"ids": ids})
-        np.testing.assert_allclose(served, keras.ops.softmax(network(ids)), atol=1e-4)
+        np.testing.assert_allclose(served, heads(network, ids)[0], atol=1e-4)
+
+
+def test_only_the_posts_that_the_quick_head_doubts_reach_the_full_one():
+    recipe = Recipe(embedding_size=8, filters=6, units=5)
+    network, _ = random_network(recipe)
+    ids = np.random.default_rng(0).integers(50, size=(20, 6), dtype=np.int32)
+    full, quick = heads(network, ids)
+    doubt = abs(quick - np.eye(quick.shape[1])[0]).max(axis=1, keepdims=True)
+    half = float(np.median(doubt))
+    graph = export_network(network, replace(recipe, settle_below=half))
+    (served,) = onnxruntime.InferenceSession(graph).run(None, {"ids": ids})
+    np.testing.assert_allclose(served, np.where(doubt < half, quick, full), atol=1e-4)
 
 
 def test_the_vocabulary_has_no_word_of_a_single_author():

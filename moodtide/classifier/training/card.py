@@ -35,11 +35,12 @@ describes a post. It is not a diagnosis.
 - Vocabulary: {len(bundle.tokens):,} tokens, with no handle and no word that only one author used.
 - Cleaning: {", ".join(manifest.cleaning) or "none"}.
 - A post is positive when `1 - p_normal` is at least {manifest.threshold}.
+- Also reports: {", ".join(manifest.flag_thresholds) or "nothing"}.
 
 ## Figures
 
 For positive against normal unless a class is named, with 95% bootstrap intervals. The validation
-split chose the epoch and the threshold, so its figures are a little kind.
+split chose the epoch, the calibration and the thresholds, so its figures are a little kind.
 
 {table(["Measure", *measures], figures)}
 

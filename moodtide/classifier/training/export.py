@@ -12,8 +12,10 @@ import numpy as np
 from numpy.typing import NDArray
 from onnx import TensorProto, checker, helper, numpy_helper
 
+from moodtide.classifier.bundle import OUTPUTS
 from moodtide.classifier.recipe import Recipe
-from moodtide.classifier.training.network import KERNEL_WIDTH
+from moodtide.classifier.training.network import FULL, KERNEL_WIDTH, QUICK
+from moodtide.records import LABELS
 
 _OPSET, _IR_VERSION = 18, 9
 # For each cell: ONNX's operator, Keras's gates in ONNX's order, and the attributes that match.
@@ -47,15 +49,32 @@ def export_network(network: keras.Model, recipe: Recipe) -> bytes:
     """Also rounds `network`'s embedding to the half precision in which it is stored."""
     graph = _Graph()
     features = _convolve_and_pool(graph, network, recipe)
-    states = _recur(graph, features, network, recipe)
-    kernel, bias = network.get_layer("logits").get_weights()
-    output = graph.add("Softmax", graph.add("Gemm", states, kernel, bias))
+    quick = _head(
+        graph, graph.add("ReduceMax", features, np.array([0]), keepdims=0), network, QUICK
+    )
+
+    # A post is settled when it is surely normal and surely has no symptom.
+    is_normal = np.eye(len(OUTPUTS), dtype=np.float32)[0]
+    distance = graph.add("Abs", graph.add("Sub", quick, is_normal))
+    doubt = graph.add("ReduceMax", distance, np.array([1]), keepdims=0)
+    doubtful = graph.add("GreaterOrEqual", doubt, np.array(recipe.settle_below, np.float32))
+    # The first post always goes on, because the recurrent operators refuse an empty batch.
+    rows = graph.add("Reshape", graph.add("NonZero", doubtful), np.array([-1]))
+    rows = graph.add("Concat", np.array([0]), rows, axis=0)
+    states = _recur(graph, graph.add("Gather", features, rows, axis=1), network, recipe)
+    full = graph.add(
+        "ScatterND",
+        quick,
+        graph.add("Unsqueeze", rows, np.array([1])),
+        _head(graph, states, network, FULL),
+    )
+    output = graph.add("Where", graph.add("Unsqueeze", doubtful, np.array([1])), full, quick)
     model = helper.make_model(
         helper.make_graph(
             graph.nodes,
             recipe.architecture,
             [helper.make_tensor_value_info("ids", TensorProto.INT32, ["posts", "tokens"])],
-            [helper.make_tensor_value_info(output, TensorProto.FLOAT, ["posts", len(bias)])],
+            [helper.make_tensor_value_info(output, TensorProto.FLOAT, ["posts", len(OUTPUTS)])],
             graph.constants,
         ),
         opset_imports=[helper.make_opsetid("", _OPSET)],
@@ -63,6 +82,16 @@ def export_network(network: keras.Model, recipe: Recipe) -> bytes:
     )
     checker.check_model(model)
     return bytes(model.SerializeToString())
+
+
+def _head(graph: _Graph, peaks: str, network: keras.Model, name: str) -> str:
+    kernel, bias = network.get_layer(name).get_weights()
+    labels, flags = slice(len(LABELS)), slice(len(LABELS), None)
+    parts = (
+        graph.add(activation, graph.add("Gemm", peaks, kernel[:, part], bias[part]))
+        for activation, part in (("Softmax", labels), ("Sigmoid", flags))
+    )
+    return graph.add("Concat", *parts, axis=1)
 
 
 def _convolve_and_pool(graph: _Graph, network: keras.Model, recipe: Recipe) -> str:

@@ -11,10 +11,14 @@ from numpy.typing import NDArray
 
 from moodtide.classifier.recipe import Recipe
 from moodtide.classifier.vocabulary import Ids, Vocabulary
+from moodtide.records import LABELS
 
 log = logging.getLogger(__name__)
 
-Targets = NDArray[np.float32]
+Targets = NDArray[np.float32]  # a column for each of the outputs; NaN where a flag is not known
+
+_HEAD_WEIGHTS = np.array([1, 0.3], np.float32)  # the full head, and the quick one
+_FLAG_WEIGHT = 0.5
 
 
 def batches(
@@ -42,9 +46,16 @@ def fit(
     network: keras.Model, training: tf.data.Dataset, validation: tf.data.Dataset, recipe: Recipe
 ) -> None:
     def loss(targets: Any, logits: Any) -> Any:
-        each = keras.losses.categorical_crossentropy(targets, logits, from_logits=True)
+        ops, labels = keras.ops, len(LABELS)
+        targets = ops.repeat(targets[:, None], len(_HEAD_WEIGHTS), axis=1)
+        of_labels = ops.categorical_crossentropy(
+            targets[..., :labels], logits[..., :labels], from_logits=True
+        )
+        flags = targets[..., labels:]
+        of_flags = ops.binary_crossentropy(ops.nan_to_num(flags), logits[..., labels:], True)
+        each = of_labels + _FLAG_WEIGHT * ops.sum(ops.where(ops.isnan(flags), 0, of_flags), axis=-1)
         # Not the mean: a post of a rare length comes in a small batch, and must not weigh more.
-        return keras.ops.sum(each) / recipe.batch_size
+        return ops.sum(each * _HEAD_WEIGHTS) / recipe.batch_size
 
     def report(epoch: int, losses: dict[str, float]) -> None:
         log.info(

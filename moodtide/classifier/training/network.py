@@ -1,13 +1,20 @@
-"""The hybrids in Keras: embedding, convolution, max-pooling, a recurrent layer, and logits."""
+"""The hybrids in Keras: embedding, convolution, max-pooling, a recurrent layer, and logits.
+
+A second, quick head reads the convolution alone. It lets serving settle the plainly normal posts,
+which are most of them, without the recurrent layer.
+"""
+
+from typing import Any
 
 import keras
 import numpy as np
 from numpy.typing import NDArray
 
+from moodtide.classifier.bundle import OUTPUTS
 from moodtide.classifier.recipe import Recipe
-from moodtide.records import LABELS
 
 KERNEL_WIDTH = 3
+FULL, QUICK = "full", "quick"  # the heads, in the order of the network's second axis
 _CELLS = {"rnn": keras.layers.SimpleRNN, "lstm": keras.layers.LSTM, "gru": keras.layers.GRU}
 
 
@@ -17,23 +24,22 @@ def build_network(
     layers = keras.layers
     width = recipe.embedding_size if embedding is None else embedding.shape[1]
     cell = _CELLS[recipe.architecture.cell](recipe.units, return_sequences=True, name="recurrent")
-    network = keras.Sequential(
-        [
-            keras.Input((None,), dtype="int32"),
-            layers.Embedding(tokens, width, name="embedding"),
-            layers.Dropout(recipe.dropout),
-            layers.Conv1D(
-                recipe.filters, KERNEL_WIDTH, padding="same", activation="relu", name="convolution"
-            ),
-            layers.MaxPooling1D(recipe.stride),
-            layers.Bidirectional(cell, name="recurrent")
-            if recipe.architecture.bidirectional
-            else cell,
-            layers.GlobalMaxPooling1D(),
-            layers.Dropout(recipe.dropout),
-            layers.Dense(len(LABELS), name="logits"),
-        ]
-    )
+    if recipe.architecture.bidirectional:
+        cell = layers.Bidirectional(cell, name="recurrent")
+
+    def head(sequence: Any, name: str) -> Any:
+        peaks = layers.Dropout(recipe.dropout)(layers.GlobalMaxPooling1D()(sequence))
+        return layers.Dense(len(OUTPUTS), name=name)(peaks)
+
+    ids = keras.Input((None,), dtype="int32")
+    vectors = layers.Embedding(tokens, width, name="embedding")(ids)
+    vectors = layers.SpatialDropout1D(recipe.dropout)(vectors)
+    features = layers.Conv1D(
+        recipe.filters, KERNEL_WIDTH, padding="same", activation="relu", name="convolution"
+    )(vectors)
+    features = layers.MaxPooling1D(recipe.stride)(features)
+    logits = [head(cell(features), FULL), head(features, QUICK)]
+    network = keras.Model(ids, keras.ops.stack(logits, axis=1))
     if embedding is not None:
         network.get_layer("embedding").set_weights([embedding])
     return network

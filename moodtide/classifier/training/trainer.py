@@ -1,20 +1,22 @@
 """From labelled examples to a saved bundle."""
 
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import keras
 import numpy as np
 import polars as pl
-from sklearn.metrics import precision_recall_curve
+from numpy.typing import NDArray
 
-from moodtide.classifier.bundle import Bundle, Manifest
+from moodtide.classifier.bundle import FLAGS, Bundle
 from moodtide.classifier.cleaning import DUPLICATES, choose_steps, clean
-from moodtide.classifier.evaluation import evaluate
+from moodtide.classifier.evaluation import evaluate, flag_of
 from moodtide.classifier.inference import Classifier
-from moodtide.classifier.recipe import Recipe
+from moodtide.classifier.recipe import REWRITTEN, Recipe
+from moodtide.classifier.training.calibration import calibrated_bundle
 from moodtide.classifier.training.card import write_card
-from moodtide.classifier.training.export import export_network
-from moodtide.classifier.training.fitting import Targets, batches, fit
+from moodtide.classifier.training.fitting import batches, fit
 from moodtide.classifier.training.glove import glove_embedding
 from moodtide.classifier.training.lexicon import learn_vocabulary
 from moodtide.classifier.training.network import build_network
@@ -28,8 +30,6 @@ _BACKGROUND_PER_EXAMPLE = 2  # more would teach the model that nearly everything
 def train(
     examples: pl.DataFrame, background: pl.DataFrame | None, recipe: Recipe, out: Path
 ) -> Bundle:
-    keras.utils.set_random_seed(recipe.seed)
-    steps = choose_steps(recipe.cleaning)
     if background is not None:
         unlabelled = background.join(examples, on="text", how="anti", maintain_order="left")
         wanted = min(len(unlabelled), _BACKGROUND_PER_EXAMPLE * len(examples))
@@ -42,60 +42,52 @@ def train(
                 f"too few examples: the {name} split needs both normal and positive posts, "
                 "and validation takes a tenth of the authors"
             )
-    training, validation = (_cleaned(part, steps) for part in (training, validation))
+    embed = partial(glove_embedding, recipe.glove, seed=recipe.seed) if recipe.glove else None
+    network, tokens = fit_hybrid(with_targets(training), with_targets(validation), recipe, embed)
+    bundle = calibrated_bundle(network, tokens, validation, recipe)
+    scores = Classifier(bundle).score(validation["text"].to_list())
+    measures = evaluate(validation, scores, bundle.manifest.flag_thresholds)
+    bundle.save(out, write_card(bundle, training, {"Validation": measures}))
+    return bundle
+
+
+def with_targets(examples: pl.DataFrame) -> pl.DataFrame:
+    labels = ((examples["label"] == label).to_numpy() for label in LABELS)
+    flags = (flag_of(examples, flag) for flag in FLAGS)
+    return examples.with_columns(targets=np.column_stack([*labels, *flags]).astype(np.float32))
+
+
+def fit_hybrid(
+    training: pl.DataFrame,
+    validation: pl.DataFrame,
+    recipe: Recipe,
+    embed: Callable[[list[str]], NDArray[np.float32]] | None = None,
+) -> tuple[keras.Model, list[str]]:
+    """Fit on `text` and `targets`. Return the network and the tokens that it reads."""
+    keras.utils.set_random_seed(recipe.seed)
+    steps = choose_steps(recipe.cleaning)
+    training, validation = (
+        part.with_columns(cleaned=pl.Series(clean(part["text"].to_list(), steps)))
+        for part in (training, validation)
+    )
     if DUPLICATES in steps:
         training = training.filter(
             pl.col("cleaned").is_first_distinct(),
             pl.col("cleaned").str.strip_chars() != "",
             ~pl.col("cleaned").is_in(validation["cleaned"].implode()),
         )
-
+        if training.is_empty():
+            raise MoodtideError("no training text is left once empty and repeated ones are dropped")
+    # A rewrite repeats or borrows words, which would make one person's look like several people's.
+    originals = training.filter(pl.col("source") != REWRITTEN)
     vocabulary = learn_vocabulary(
-        training["cleaned"].to_list(), training["author_id"], recipe.words
+        originals["cleaned"].to_list(), originals["author_id"], recipe.words
     )
-    embedding = (
-        glove_embedding(recipe.glove, vocabulary.tokens, recipe.seed) if recipe.glove else None
-    )
-    network = build_network(recipe, len(vocabulary.tokens), embedding)
+    tokens = vocabulary.tokens
+    network = build_network(recipe, len(tokens), embed(tokens) if embed else None)
     seen, unseen = (
-        batches(vocabulary, part["cleaned"].to_list(), _targets(part), recipe)
+        batches(vocabulary, part["cleaned"].to_list(), part["targets"].to_numpy(), recipe)
         for part in (training, validation)
     )
     fit(network, seen, unseen, recipe)
-
-    onnx = export_network(network, recipe)
-
-    def bundle_with(threshold: float, sensitivity: float = 0, specificity: float = 0) -> Bundle:
-        manifest = Manifest(
-            architecture=recipe.architecture,
-            cleaning=steps,
-            stride=recipe.stride,
-            threshold=threshold,
-            sensitivity=sensitivity,
-            specificity=specificity,
-        )
-        return Bundle(manifest, onnx, vocabulary.tokens)
-
-    texts = validation["text"].to_list()
-    threshold = _best_threshold(validation, Classifier(bundle_with(0.5)).score(texts))
-    measures = evaluate(validation, Classifier(bundle_with(threshold)).score(texts))
-    figures = {measure.measure: measure.value or 0 for measure in measures}
-    bundle = bundle_with(threshold, figures["sensitivity"], figures["specificity"])
-    bundle.save(out, write_card(bundle, training, {"Validation": measures}))
-    return bundle
-
-
-def _cleaned(examples: pl.DataFrame, steps: tuple[str, ...]) -> pl.DataFrame:
-    return examples.with_columns(cleaned=pl.Series(clean(examples["text"].to_list(), steps)))
-
-
-def _targets(examples: pl.DataFrame) -> Targets:
-    return np.column_stack([examples["label"] == label for label in LABELS]).astype(np.float32)
-
-
-def _best_threshold(examples: pl.DataFrame, scores: pl.DataFrame) -> float:
-    precision, recall, thresholds = precision_recall_curve(
-        examples["label"] != "normal", 1 - scores["p_normal"], sample_weight=examples["weight"]
-    )
-    f1 = precision * recall / np.maximum(precision + recall, 1e-9)
-    return round(float(thresholds[f1[:-1].argmax()]), 4)
+    return network, tokens

@@ -154,6 +154,7 @@ def upgrade() -> None:
         sa.Column("fingerprint", sa.BigInteger(), nullable=True),
         sa.Column("cues", sa.Integer(), nullable=False),
         sa.Column("personal", sa.Integer(), nullable=False),
+        sa.Column("symptoms", sa.Integer(), nullable=False),
         sa.Column("model_id", sa.Integer(), nullable=False),
         sa.Column("depression", sa.Boolean(), nullable=False),
         sa.Column("anxiety", sa.Boolean(), nullable=False),
