@@ -10,12 +10,25 @@ from typing import TYPE_CHECKING, Any
 from moodtide.errors import MoodtideError
 
 if TYPE_CHECKING:
-    from moodtide.api import Monitor, classify, classify_file, evaluate, train
+    from moodtide.api.analysis import detect, locate, locate_file
+    from moodtide.api.models import classify, classify_file, evaluate, train
+    from moodtide.api.monitor import Monitor
 
-__all__ = ["Monitor", "MoodtideError", "classify", "classify_file", "evaluate", "train"]
+__all__ = [
+    "Monitor",
+    "MoodtideError",
+    "classify",
+    "classify_file",
+    "detect",
+    "evaluate",
+    "locate",
+    "locate_file",
+    "train",
+]
+_MODULES = {"Monitor": "monitor"} | dict.fromkeys(("detect", "locate", "locate_file"), "analysis")
 
 
 def __getattr__(name: str) -> Any:
     if name in __all__:
-        return getattr(import_module("moodtide.api"), name)
+        return getattr(import_module(f"moodtide.api.{_MODULES.get(name, 'models')}"), name)
     raise AttributeError(f"module 'moodtide' has no attribute {name!r}")

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from datetime import UTC, date, datetime, timedelta
 from enum import IntFlag, StrEnum, auto
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from uuid import uuid4
 
 import msgspec
@@ -30,7 +30,11 @@ SYMPTOMS = {
 SYMPTOM_BITS = {name: 1 << place for place, name in enumerate(SYMPTOMS.values())}
 ALL_REGIONS = "all"
 UNKNOWN_REGION = "unknown"
+US_WEIGHTED = "US-weighted"
+MEASURES = ("depression", "anxiety", *SYMPTOMS.values())  # what an author can be positive for
 SHARDS = 16  # an author's is the first hexadecimal digit of their pseudonym
+
+Row = dict[str, Any]  # of a view, or of a command's output
 
 
 class Source(StrEnum):
@@ -48,17 +52,28 @@ class Syndrome(StrEnum):
 
 
 class Unit(StrEnum):
-    """The length of a period of prevalence."""
+    """The length of a period of prevalence. A month is the ISO weeks whose Thursdays are in it."""
 
     DAY = "day"
     WEEK = "week"
-
-    @property
-    def days(self) -> int:
-        return 7 if self is Unit.WEEK else 1
+    MONTH = "month"
 
     def start_of(self, day: date) -> date:
-        return day - timedelta(days=day.weekday() % self.days)
+        """The date that names the period which holds `day`: itself, a Monday, or a 1st."""
+        if self is Unit.DAY:
+            return day
+        monday = day - timedelta(day.weekday())
+        return monday if self is Unit.WEEK else (monday + timedelta(3)).replace(day=1)
+
+    def days_of(self, start: date) -> list[date]:
+        reach = {Unit.DAY: range(1), Unit.WEEK: range(7), Unit.MONTH: range(-3, 34)}[self]
+        return [day for n in reach if self.start_of(day := start + timedelta(n)) == start]
+
+    def before(self, start: date) -> date:
+        return self.start_of(self.days_of(start)[0] - timedelta(1))
+
+    def after(self, start: date) -> date:
+        return self.start_of(self.days_of(start)[-1] + timedelta(1))
 
 
 class Method(StrEnum):
@@ -233,28 +248,17 @@ class Alert:
     standing: bool
 
 
-@dataclass(frozen=True)
-class Headcount:
-    """Exact numbers of distinct people in one region and period. Never published as they are."""
+class Signal(NamedTuple):
+    """One run of alarms in one frame's daily series. The figures are those of its peak."""
 
     region: str
-    active: int
-    depression: int
-    anxiety: int
-
-
-@dataclass(frozen=True)
-class Rate:
-    """The published prevalence of one syndrome in one region and period."""
-
-    region: str
-    syndrome: Syndrome
-    active_authors: int | None
-    positive_authors: int | None
-    rate: float | None = None
-    rate_low: float | None = None
-    rate_high: float | None = None
-    suppressed: bool = False
+    syndrome: str
+    first_day: date
+    last_day: date
+    peak_day: date
+    observed: int
+    expected: int
+    explained_by: str | None
 
 
 @cache

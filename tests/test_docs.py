@@ -43,6 +43,13 @@ def test_the_sql_examples_run(monitor, posts):
     assert all(sql(monitor, query) for query in examples("sql.md", "sql"))
 
 
+def test_each_cookbook_query_answers(monitor):
+    monitor.run(write_lines(synthetic.stream(synthetic.cast(1_500, 100), 100)))
+    queries = examples("cookbook.md", "sql")
+    assert len(queries) == 12
+    assert [query for query in queries if not sql(monitor, query)] == []
+
+
 def test_the_python_example_runs(posts, capsys):
     exec("\n".join(examples("python.md", "python")), {})
     assert "depression" in capsys.readouterr().out

@@ -41,7 +41,7 @@ def pool(days: Mapping[date, Period], unit: Unit) -> dict[date, Period]:
     """A longer period is complete, or missing, only if all of its days are."""
     periods = {}
     for start in {unit.start_of(day) for day in days}:
-        parts = [days.get(start + timedelta(n), Period(Coverage.MISSING)) for n in range(unit.days)]
+        parts = [days.get(day, Period(Coverage.MISSING)) for day in unit.days_of(start)]
         seen = {part.coverage for part in parts}
         fractions = [part.sampled_fraction for part in parts if part.sampled_fraction]
         periods[start] = Period(

@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from moodtide.cli import collecting, demo, ingesting, modelling, operating, reading
+from moodtide.cli import analysing, collecting, demo, ingesting, modelling, operating, reading
 from moodtide.cli.options import Config, Db
 from moodtide.cli.output import StderrHandler
 from moodtide.errors import MoodtideError
@@ -19,7 +19,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,  # they print local variables, and those hold posts
 )
-for module in demo, ingesting, reading, modelling, collecting, operating:
+for module in demo, ingesting, reading, analysing, modelling, collecting, operating:
     app.add_typer(module.app)
 
 

@@ -8,10 +8,11 @@ import msgspec
 import typer
 
 import moodtide
+from moodtide.cli.analysing import RATE_COLUMNS
 from moodtide.cli.ingesting import run_and_summarise, suggest_next
 from moodtide.cli.options import Config, Format
 from moodtide.cli.output import show
-from moodtide.cli.reading import ALERT_COLUMNS, RATE_COLUMNS
+from moodtide.cli.reading import ALERT_COLUMNS
 
 app = typer.Typer()
 
@@ -43,10 +44,16 @@ def demo(
 
         print("\nThe latest alerts:")
         show(monitor.alerts(status="open")[-_ALERTS_SHOWN:], Format.TABLE, ALERT_COLUMNS)
-        print(f"\nAnxiety in {synthetic.RISE_COUNTRY}, where the stream plants a rise:")
+        print(f"\nAnxiety in {synthetic.RISE_REGION}, where the stream plants a rise:")
         rates = monitor.prevalence(
-            region=synthetic.RISE_COUNTRY, syndrome="anxiety", frame=synthetic.FRAME
+            region=synthetic.RISE_REGION, syndrome="anxiety", frame=synthetic.FRAME
         )
         show(rates[-_WEEKS_SHOWN:], Format.TABLE, ["week", *RATE_COLUMNS, "suppressed"])
+        print("\nThe population signals:")
+        show(
+            monitor.signals(),
+            Format.TABLE,
+            ["region", "syndrome", "first_day", "observed", "expected", "words"],
+        )
         print("\nCounts of 1 to 10 authors are suppressed. An alert is not a diagnosis.")
         suggest_next(monitor, config)

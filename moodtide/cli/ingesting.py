@@ -10,7 +10,7 @@ from moodtide.cli.options import Config, Db, Kafka, Model
 from moodtide.cli.output import progress_bar
 
 if TYPE_CHECKING:
-    from moodtide.api import Monitor, RunSummary
+    from moodtide.api.monitor import Monitor, RunSummary
 
 app = typer.Typer()
 
@@ -25,7 +25,7 @@ def run(
     files: Files, db: Db = None, config: Config = None, model: Model = None, frame: Frame = "files"
 ) -> None:
     """Ingest, classify and aggregate files of posts."""
-    from moodtide.api import Monitor
+    from moodtide.api.monitor import Monitor
 
     with Monitor(db, config=config, model=model) as monitor:
         run_and_summarise(monitor, files, frame)
@@ -37,7 +37,7 @@ def publish(
     files: Files, db: Db = None, config: Config = None, kafka: Kafka = None, frame: Frame = "files"
 ) -> None:
     """Pseudonymise files of posts and send them to Kafka, for the workers."""
-    from moodtide.api import Monitor
+    from moodtide.api.monitor import Monitor
     from moodtide.ingest.files import size_of
 
     with (
@@ -49,7 +49,7 @@ def publish(
 
 
 def run_and_summarise(monitor: "Monitor", files: list[Path], frame: str) -> None:
-    from moodtide.api import IncompleteRunError
+    from moodtide.api.monitor import IncompleteRunError
     from moodtide.ingest.files import size_of
 
     try:
@@ -66,7 +66,7 @@ def suggest_next(monitor: "Monitor", config: Path | None) -> None:
     where = ["--db", "URL" if "://" in db else db]  # a URL may hold a password
     where += ["--config", str(config)] if config else []
     print("\nNext:")
-    for command in "alerts", "prevalence":
+    for command in "alerts", "prevalence", "signals":
         print(f"  {shlex.join(['moodtide', command, *where])}")
 
 

@@ -6,6 +6,8 @@ from typing import Annotated
 
 from typer import Option
 
+from moodtide.records import Syndrome
+
 
 class Format(StrEnum):
     TABLE = "table"
@@ -24,3 +26,4 @@ Kafka = Annotated[
     str | None, Option(metavar="HOST:PORT", help="Kafka's brokers; also MOODTIDE_KAFKA.")
 ]
 MetricsPort = Annotated[int | None, Option(min=1, max=65535, help="Serve Prometheus metrics here.")]
+OneSyndrome = Annotated[Syndrome | None, Option(help="Only this syndrome.")]

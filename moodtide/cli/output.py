@@ -1,6 +1,5 @@
 """Rows to stdout, as a table, JSON Lines or CSV. Everything else goes to stderr."""
 
-import csv
 import logging
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -11,9 +10,9 @@ from itertools import islice
 import msgspec
 
 from moodtide.cli.options import Format
+from moodtide.spreadsheets import write_csv
 
 _ROWS_PER_WRITE = 1_000
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 _Rows = Iterable[Mapping[str, object]]
 
@@ -30,7 +29,7 @@ def show(rows: _Rows, format: Format, table_columns: Sequence[str] = ()) -> None
     if format is Format.JSON:
         _write_json(iter(rows))
     elif format is Format.CSV:
-        _write_csv(rows)
+        write_csv(rows, sys.stdout)
     else:
         _write_table(iter(rows), table_columns)
 
@@ -61,22 +60,6 @@ def _write_json(rows: Iterator[Mapping[str, object]]) -> None:
         sys.stdout.buffer.write(lines)
 
 
-def _write_csv(rows: _Rows) -> None:
-    writer = csv.writer(sys.stdout, lineterminator="\n")
-    for number, row in enumerate(rows):
-        if number == 0:
-            writer.writerow(row)
-        writer.writerow(map(_csv_cell, row.values()))
-
-
-def _csv_cell(value: object) -> object:
-    if isinstance(value, str) and value.startswith(_FORMULA_STARTS):
-        return f"'{value}"  # a spreadsheet would run it
-    if isinstance(value, datetime):
-        return f"{value:%Y-%m-%dT%H:%M:%SZ}"
-    return " ".join(value) if isinstance(value, list) else value
-
-
 def _write_table(rows: Iterator[Mapping[str, object]], columns: Sequence[str]) -> None:
     """Aligned text, a page at a time. Rich is too slow for long lists, and cuts cells short."""
     pages = 0
@@ -103,5 +86,5 @@ def _table_cell(value: object) -> str:
             return f"{value:%Y-%m-%d %H:%M}"
         case list():
             return " ".join(value)
-        case _:
-            return str(value)
+        case _:  # a file's text must not reach the terminal as control codes
+            return "".join(c if c.isprintable() else " " for c in str(value))

@@ -1,22 +1,17 @@
 """Commands that read what the pipeline has found."""
 
-from datetime import datetime
 from typing import Annotated, Literal
 
 import typer
 
 import moodtide
-from moodtide.cli.options import Config, Db, Format, OutputFormat
+from moodtide.cli.options import Config, Db, Format, OneSyndrome, OutputFormat
 from moodtide.cli.output import show
-from moodtide.records import ALL_REGIONS, Source, Syndrome, Unit
+from moodtide.records import Source
 
 app = typer.Typer()
 
 ALERT_COLUMNS = "alert_id", "author", "syndrome", "raised_at", "status", "priority", "reason"
-RATE_COLUMNS = "active_authors", "positive_authors", "rate", "rate_low", "rate_high"
-
-OneSyndrome = Annotated[Syndrome | None, typer.Option(help="Only this syndrome.")]
-Day = Annotated[datetime | None, typer.Option(formats=["%Y-%m-%d"], help="Inclusive, in UTC.")]
 
 
 @app.command()
@@ -43,35 +38,6 @@ def cases(
     """List the escalated authors, with the state of each case."""
     with moodtide.Monitor(db, config=config) as monitor:
         show(monitor.cases(status=status, syndrome=syndrome), format)
-
-
-@app.command()
-def prevalence(
-    db: Db = None,
-    config: Config = None,
-    format: OutputFormat = Format.TABLE,
-    by: Unit = Unit.WEEK,
-    region: Annotated[
-        str, typer.Option(help="A region's code, `unknown`, `all` for their total, or `each`.")
-    ] = ALL_REGIONS,
-    syndrome: OneSyndrome = None,
-    frame: Annotated[str | None, typer.Option(help="Only this frame.")] = None,
-    since: Day = None,
-    until: Day = None,
-) -> None:
-    """Show the share of active authors who report each syndrome."""
-    with moodtide.Monitor(db, config=config) as monitor:
-        rates = monitor.prevalence(
-            by,
-            region=None if region == "each" else region,
-            syndrome=syndrome,
-            frame=frame,
-            since=since.date() if since else None,
-            until=until.date() if until else None,
-        )
-    show(
-        rates, format, [by, "frame", "region", "syndrome", *RATE_COLUMNS, "suppressed", "coverage"]
-    )
 
 
 @app.command()

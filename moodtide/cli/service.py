@@ -10,7 +10,7 @@ import msgspec
 from moodtide.cli.output import StderrHandler
 
 if TYPE_CHECKING:
-    from moodtide.api import Monitor
+    from moodtide.api.monitor import Monitor
 
 
 class _JsonLines(logging.Formatter):

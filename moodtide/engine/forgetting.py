@@ -24,7 +24,7 @@ def apply_retention(runtime: Runtime) -> str:
     for monday in runtime.weekly_keys.due(now.timestamp()):
         with database.exclusively("rollup"), database.writing() as connection:
             lock_shards(connection, range(SHARDS))
-            rollup.rebuild(connection)
+            rollup.rebuild(connection, now.date())
             if sealing.is_awaited(connection, monday):
                 continue
             sealing.seal_week(connection, monday)

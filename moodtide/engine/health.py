@@ -6,10 +6,9 @@ from datetime import datetime, timedelta
 
 from moodtide.engine.runtime import Runtime
 from moodtide.errors import MoodtideError
-from moodtide.records import Coverage
+from moodtide.records import Coverage, Row
 from moodtide.storage import relations
 from moodtide.storage.database import Database
-from moodtide.storage.relations import Row
 
 UNHEALTHY = "failing", "overdue"
 _GAP_DAYS_SHOWN = 7

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from moodtide.engine import collecting, drop_folder, forgetting, health, rollup
+from moodtide.engine import collecting, drop_folder, forgetting, health, rollup, signals
 from moodtide.engine.runtime import Runtime
 from moodtide.errors import MoodtideError
 from moodtide.storage import operations
@@ -51,10 +51,11 @@ JOBS = {
         "`drop_folder` under [schedule]",
     ),
     "rollup": Job(rollup.roll_up, 60),
+    "detection": Job(signals.detect_signals, 3_600),
     "retention": Job(forgetting.apply_retention, 3_600),
     "kafka": Job(health.tend_kafka, 60, lambda runtime: runtime.settings.kafka.servers, "--kafka"),
 }
-AFTER_INGESTION = "rollup", "retention"
+AFTER_INGESTION = "rollup", "detection", "retention"
 
 
 def job_named(name: str) -> Job:

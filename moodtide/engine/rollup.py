@@ -1,25 +1,29 @@
 """Rebuild the rates and coverage of the periods that writers have marked dirty."""
 
+from datetime import date
+
+import polars as pl
 import sqlalchemy as sa
 
 from moodtide.aggregator import coverage
-from moodtide.aggregator.prevalence import rates_of
+from moodtide.aggregator.prevalence import rates_of, with_query_break
 from moodtide.engine.runtime import Runtime
 from moodtide.records import Unit
-from moodtide.storage import collection, episodes, prevalence, sealing
+from moodtide.storage import catalogue, collection, episodes, prevalence, sealing
 
 
 def roll_up(runtime: Runtime) -> str:
     with runtime.database.writing() as connection:
-        days = rebuild(connection)
+        days = rebuild(connection, runtime.now().date())
     with runtime.database.writing() as connection:
         episodes.mark_quiet(connection, runtime.settings.escalation.quiet_days)
     return f"rebuilt {days} days"
 
 
-def rebuild(connection: sa.Connection) -> int:
+def rebuild(connection: sa.Connection, today: date) -> int:
     """Return the number of days. The caller holds the roll-up job's lock."""
     dirty = prevalence.take_dirty_days(connection)
+    frames, models = catalogue.frames_by_id(connection), catalogue.error_rates(connection)
     for frame_id, days in dirty.items():
         days -= sealing.sealed_days(connection, frame_id)
         if not days:
@@ -28,8 +32,25 @@ def rebuild(connection: sa.Connection) -> int:
         collected = collection.collected_days(connection, frame_id)
         covered = coverage.recorded_days(collected) if collected else coverage.infer_days(volumes)
         for unit in Unit:
-            prevalence.replace_coverage(connection, frame_id, unit, coverage.pool(covered, unit))
-            for start in {unit.start_of(day) for day in days}:
-                counts, model = prevalence.count_authors(connection, frame_id, unit, start)
-                prevalence.replace_rates(connection, frame_id, unit, start, rates_of(counts), model)
+            starts, periods = {unit.start_of(day) for day in days}, coverage.pool(covered, unit)
+            if unit is not Unit.MONTH:
+                prevalence.recount_authors(connection, frame_id, unit, starts)
+            starts |= prevalence.replace_coverage(connection, frame_id, unit, periods)
+            starts |= {unit.after(start) for start in starts}  # each shows its change from the last
+            needed = starts | {unit.before(start) for start in starts}
+            rates = rates_of(_headcounts(connection, frame_id, unit, needed), unit, periods, models)
+            rates = with_query_break(rates, frames[frame_id], periods)
+            rates = rates.filter(pl.col("start").is_in(starts))
+            prevalence.publish_rates(connection, frame_id, unit, starts, rates, today)
     return sum(map(len, dirty.values()))
+
+
+def _headcounts(
+    connection: sa.Connection, frame_id: int, unit: Unit, starts: set[date]
+) -> pl.DataFrame:
+    """A month pools its author-weeks: under weekly keys, its distinct authors cannot be counted."""
+    if unit is not Unit.MONTH:
+        return prevalence.read_headcounts(connection, frame_id, unit, starts)
+    months = {monday: start for start in starts for monday in unit.days_of(start)[::7]}
+    weeks = prevalence.read_headcounts(connection, frame_id, Unit.WEEK, list(months))
+    return weeks.with_columns(pl.col("start").replace_strict(months, return_dtype=pl.Date))

@@ -9,6 +9,7 @@ import msgspec
 import platformdirs
 
 from moodtide.aggregator.escalation import Rule
+from moodtide.aggregator.events import Event
 from moodtide.errors import MoodtideError
 from moodtide.storage.retention import Retention
 
@@ -70,6 +71,7 @@ class Settings(_Section, frozen=True):
     model: str = ""  # the shipped model
     escalation: Rule = Rule()
     retention: Retention = Retention()
+    events: tuple[Event, ...] = ()
     kafka: Kafka = Kafka()
     collect: Collect = Collect()
     schedule: Schedule = msgspec.field(default_factory=Schedule)

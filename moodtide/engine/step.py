@@ -40,7 +40,11 @@ def process(
         lock_shards(connection, map(shard_of, scored["author"].str.head(1).unique()))
         fresh = [by_id[id] for id in ledger.claim_batches(connection, by_id, now)]
         model_id = catalogue.model_id(
-            connection, bundle.version, bundle.manifest.sensitivity, bundle.manifest.specificity
+            connection,
+            bundle.version,
+            sensitivity=bundle.manifest.sensitivity,
+            specificity=bundle.manifest.specificity,
+            error_rates=bundle.manifest.error_rates,
         )
         touched: set[str] = set()
         for (frame, aggregate_only), group in groupby(sorted(fresh, key=_FRAME), _FRAME):

@@ -10,10 +10,15 @@ from typing import Any
 
 FRAME = "synthetic"
 START = datetime(2024, 1, 1, tzinfo=UTC)
-RISE_COUNTRY = "GB"  # where many episodes begin together, two thirds of the way through
+RISE_REGION = "US-TX"  # where many episodes begin together, two thirds of the way through
 
 _PHRASES = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
-_COUNTRIES = {"US": 5, RISE_COUNTRY: 3, "CA": 1, "": 1}  # weights; "" has no geotag
+_RISE_LOCATIONS = "Austin, TX", "Houston", "Texas"
+_LOCATIONS = (
+    *_RISE_LOCATIONS,
+    *("Los Angeles", "San Diego, CA", "New York, NY", "London", "Leeds, UK", "Toronto"),
+    *("Sydney, Australia", "in my head"),
+)
 _EPISODE_SHARE = 0.08
 _RISE_SHARE = 0.3
 _PEOPLE_PER_OUTLET = 100
@@ -24,7 +29,7 @@ class Account:
     id: str
     kind: str  # person, clinic or bot
     bio: str
-    country: str
+    location: str
     posts_per_day: float
     syndrome: str = ""
     episode_days: range = range(0)
@@ -35,9 +40,9 @@ def cast(people: int, days: int, seed: int = 0) -> list[Account]:
     draw = random.Random(seed)
     accounts = []
     for number in range(people):
-        (country,) = draw.choices(list(_COUNTRIES), list(_COUNTRIES.values()))
+        location = draw.choice(_LOCATIONS)
         syndrome, onset = "", 0
-        if country == RISE_COUNTRY and draw.random() < _RISE_SHARE:
+        if location in _RISE_LOCATIONS and draw.random() < _RISE_SHARE:
             syndrome, onset = "anxiety", days * 2 // 3 + draw.randrange(4)
         elif draw.random() < _EPISODE_SHARE:
             syndrome = draw.choice(["depression", "depression", "anxiety"])
@@ -45,12 +50,12 @@ def cast(people: int, days: int, seed: int = 0) -> list[Account]:
         episode = range(onset, onset + draw.randint(14, 35)) if syndrome else range(0)
         bio, rate = draw.choice(_PHRASES["bios"]["person"]), draw.uniform(0.1, 0.4)
         accounts.append(
-            Account(str(1000 + number), "person", bio, country, rate, syndrome, episode)
+            Account(str(1000 + number), "person", bio, location, rate, syndrome, episode)
         )
     for number in range(max(2, people // _PEOPLE_PER_OUTLET)):
         kind = ("clinic", "bot")[number % 2]
         bio = draw.choice(_PHRASES["bios"][kind])
-        accounts.append(Account(str(9_000_000 + number), kind, bio, "US", posts_per_day=1))
+        accounts.append(Account(str(9_000_000 + number), kind, bio, "USA", posts_per_day=1))
     return accounts
 
 
@@ -73,6 +78,9 @@ def stream(
                 "lang": "en" if draw.random() < 0.98 else "es",
                 "source": "Twitter for Android" if account.kind == "person" else "Post Scheduler",
                 "author_id": account.id,
-                "author": {"id": account.id, "description": account.bio},
-                "geo": {"country_code": account.country},
+                "author": {
+                    "id": account.id,
+                    "description": account.bio,
+                    "location": account.location,
+                },
             }

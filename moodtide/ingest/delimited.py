@@ -54,7 +54,7 @@ def _find_header(lines: Iterator[str], text_names: Collection[str]) -> tuple[int
             names = [field_name(cell) for cell in cells]
             if not set(text_names).isdisjoint(names):
                 return number + 1, separator, names
-    raise MoodtideError("neither JSON Lines nor a CSV file with a `text` column")
+    raise MoodtideError(f"found no header with a `{next(iter(text_names))}` column")
 
 
 def _is_unicode(text: str) -> bool:

@@ -8,6 +8,7 @@ import polars as pl
 
 from moodtide.ingest.cues import cues_of
 from moodtide.ingest.entries import Entry, RawPost, Reject
+from moodtide.ingest.places import locate, locate_point
 from moodtide.ingest.pseudonyms import Pseudonyms
 from moodtide.ingest.times import UnusableTimeError, event_time
 from moodtide.records import UNKNOWN_REGION, Batch, Outcome, Post, Tally
@@ -75,7 +76,7 @@ def _pseudonymise(raws: Sequence[RawPost], times: list[int], pseudonyms: Pseudon
             at=at,
             text=text,
             cues=cues,
-            region=_region(raw.country),
+            region=_region(raw),
         )
         for raw, at, text, cues in zip(
             raws, times, profiles["text"].to_list(), cues_of(profiles).to_list(), strict=True
@@ -83,5 +84,12 @@ def _pseudonymise(raws: Sequence[RawPost], times: list[int], pseudonyms: Pseudon
     ]
 
 
-def _region(country: str) -> str:
-    return country.upper() if len(country) == 2 and country.isalpha() else UNKNOWN_REGION
+def _region(raw: RawPost) -> str:
+    """Where the post was written if it says, and otherwise where its author says that they live."""
+    if len(raw.country) == 2 and raw.country.isascii() and raw.country.isalpha():
+        place = locate(raw.geotag, raw.country.upper())
+    elif raw.point and any(raw.point):  # exports write a missing point as 0, 0
+        place = locate_point(*raw.point)
+    else:
+        place = locate(raw.location)
+    return place.region or place.country or UNKNOWN_REGION

@@ -18,7 +18,10 @@ class RawPost(msgspec.Struct, gc=False, kw_only=True):
     bio: str = ""
     client: str = ""
     followers: int = 0
-    country: str = ""
+    location: str = ""  # the profile's, in the author's words
+    geotag: str = ""
+    country: str = ""  # the geotag's
+    point: tuple[float, float] | None = None  # longitude and latitude
     line: int = 0
 
 

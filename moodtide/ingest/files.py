@@ -38,13 +38,29 @@ def size_of(path: Path) -> int:
 def read_entries(path: Path, on_bytes: OnBytes | None = None) -> Iterator[Entry]:
     """Yield one entry for each record, in order."""
     with open_lines(path, on_bytes) as lines:
-        head = list(islice(lines, _LINES_TO_TELL_FORMAT))
-        is_blank = len(head) < _LINES_TO_TELL_FORMAT and not "".join(head).strip()
-        is_json = {".jsonl", ".ndjson", ".json"} & set(path.suffixes) or (
-            ".csv" not in path.suffixes and any(line.lstrip().startswith("{") for line in head)
-        )
-        read = _json_entries if is_json or is_blank else _csv_entries
-        yield from read(chain(head, lines))
+        is_json, lines = _tell_format(path, lines)
+        yield from _json_entries(lines) if is_json else _csv_entries(lines)
+
+
+def read_field(path: Path, name: str) -> Iterator[str]:
+    """One field of each record of a JSON Lines or CSV file, or "" where a record lacks it."""
+    with open_lines(path) as lines:
+        is_json, lines = _tell_format(path, lines)
+        for row in _json_records(lines) if is_json else delimited.read_rows(lines, [name]):
+            if isinstance(row, Reject):
+                raise MoodtideError(f"line {row.line}: {row.reason}")
+            record = row[1].get("author") if name not in row[1] else row[1]
+            yield str(record.get(name) or "") if isinstance(record, dict) else ""
+
+
+def _tell_format(path: Path, lines: Iterator[str]) -> tuple[bool, Iterator[str]]:
+    """Whether it is JSON Lines, and all its lines again."""
+    head = list(islice(lines, _LINES_TO_TELL_FORMAT))
+    is_blank = len(head) < _LINES_TO_TELL_FORMAT and not "".join(head).strip()
+    is_json = bool({".jsonl", ".ndjson", ".json"} & set(path.suffixes)) or (
+        ".csv" not in path.suffixes and any(line.lstrip().startswith("{") for line in head)
+    )
+    return is_json or is_blank, chain(head, lines)
 
 
 def require_readable(path: Path, readable: int, first_reject: Reject | None) -> None:
@@ -82,24 +98,29 @@ def _bounded_lines(text: io.TextIOBase) -> Iterator[str]:
         yield line
 
 
-def _json_entries(lines: Iterable[str]) -> Iterator[Entry]:
+def _json_records(lines: Iterable[str]) -> Iterator[tuple[int, dict[str, Any]] | Reject]:
     decode = msgspec.json.Decoder(dict).decode
     for number, line in enumerate(lines, start=1):
         if line.isspace():
             continue
         try:
-            record = decode(line)
+            yield number, decode(line)
         except UnicodeError:
             yield Reject("not UTF-8 text", number)
         except (msgspec.DecodeError, RecursionError):
             yield Reject("not one whole JSON object", number)
+
+
+def _json_entries(lines: Iterable[str]) -> Iterator[Entry]:
+    for row in _json_records(lines):
+        if isinstance(row, Reject):
+            yield row
+        elif x_posts.is_post(row[1]):
+            yield x_posts.read_post(row[1], row[0])
+        elif x_posts.is_page(row[1]):
+            yield from x_posts.read_page(row[1], row[0])
         else:
-            if x_posts.is_post(record):
-                yield x_posts.read_post(record, number)
-            elif x_posts.is_page(record):
-                yield from x_posts.read_page(record, number)
-            else:
-                yield plain_posts.read_post(record, number)
+            yield plain_posts.read_post(row[1], row[0])
 
 
 def _csv_entries(lines: Iterator[str]) -> Iterator[Entry]:

@@ -16,6 +16,7 @@ FIELD_NAMES = {
     "time": ("created_at", "timestamp", "datetime", "date", "time"),
     "language": ("lang", "language"),
     "bio": ("bio", "user_description"),
+    "location": ("location", "user_location"),
 }
 _ROUNDED_BY_SPREADSHEET = re.compile(r"\d(\.\d+)?[eE]\+\d+")
 
@@ -59,5 +60,6 @@ def read_post(record: Mapping[str, Any], line: int) -> Entry:
         language=values.get("language", ""),
         repost=values["text"].startswith("RT @"),
         bio=values.get("bio", ""),
+        location=values.get("location", ""),
         line=line,
     )

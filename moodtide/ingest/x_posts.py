@@ -17,13 +17,20 @@ class _Metrics(msgspec.Struct):
 class _User(msgspec.Struct):
     id: str | int = ""
     description: str | None = None
+    location: str | None = None
     public_metrics: _Metrics | None = None
+
+
+class _Point(msgspec.Struct):
+    coordinates: tuple[float, float] | None = None
 
 
 class _Place(msgspec.Struct):
     id: str = ""
     place_id: str | None = None
     country_code: str | None = None
+    full_name: str | None = None
+    coordinates: _Point | None = None
 
 
 class _Reference(msgspec.Struct):
@@ -103,6 +110,9 @@ def read_post(
         bio=user.description or "",
         client=tweet.source or "",
         followers=(user.public_metrics and user.public_metrics.followers_count) or 0,
+        location=user.location or "",
+        geotag=(place and place.full_name) or "",
+        point=tweet.geo.coordinates.coordinates if tweet.geo and tweet.geo.coordinates else None,
         country=(place and place.country_code) or "",
         line=line,
     )

@@ -1,14 +1,20 @@
 """The small numbers by which rows refer to frames and models."""
 
 import sqlalchemy as sa
+from msgspec import convert, to_builtins
 from sqlalchemy.dialects import postgresql, sqlite
 
 from moodtide.errors import MoodtideError
+from moodtide.records import ErrorRates
 from moodtide.storage.tables import frames, models
 
 
 def frame_id(connection: sa.Connection, name: str, aggregate_only: bool) -> int:
     return _id_of(connection, frames.c.name, {"name": name, "aggregate_only": aggregate_only})
+
+
+def frames_by_id(connection: sa.Connection) -> dict[int, str]:
+    return {row.id: row.name for row in connection.execute(frames.select())}
 
 
 def require_query(connection: sa.Connection, frame_id: int, query: str) -> None:
@@ -20,11 +26,16 @@ def require_query(connection: sa.Connection, frame_id: int, query: str) -> None:
         raise MoodtideError(f"the query of frame {name} has changed: raise its `version`")
 
 
-def model_id(
-    connection: sa.Connection, version: str, sensitivity: float, specificity: float
-) -> int:
-    row = {"version": version, "sensitivity": sensitivity, "specificity": specificity}
-    return _id_of(connection, models.c.version, row)
+def model_id(connection: sa.Connection, version: str, **measured: object) -> int:
+    return _id_of(connection, models.c.version, {"version": version, **to_builtins(measured)})
+
+
+def error_rates(connection: sa.Connection) -> dict[int, tuple[str, dict[str, ErrorRates]]]:
+    """Each model's version and error rates, by its id."""
+    return {
+        row.id: (row.version, convert(row.error_rates, dict[str, ErrorRates]))
+        for row in connection.execute(models.select())
+    }
 
 
 def upsert(connection: sa.Connection, table: sa.Table) -> sqlite.Insert | postgresql.Insert:

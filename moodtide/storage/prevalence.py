@@ -1,23 +1,27 @@
 """Count authors in a period, and store its rates and coverage."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Mapping
 from datetime import date
 
+import polars as pl
 import sqlalchemy as sa
 
-from moodtide.records import Headcount, Period, Rate, Unit, day_number, day_of
+from moodtide.records import Coverage, Period, Unit, day_number, day_of
+from moodtide.storage.bulk import insert_rows, read_rows
 from moodtide.storage.database import statement
 from moodtide.storage.tables import (
     awaited_batches,
     batches,
     day_volumes,
     dirty_days,
-    models,
+    headcounts,
     periods,
     rates,
     sightings,
 )
+
+STILL_CURRENT = date.max
 
 
 def take_dirty_days(connection: sa.Connection) -> dict[int, set[date]]:
@@ -30,29 +34,49 @@ def take_dirty_days(connection: sa.Connection) -> dict[int, set[date]]:
     return days
 
 
-def count_authors(
-    connection: sa.Connection, frame_id: int, unit: Unit, start: date
-) -> tuple[list[Headcount], str]:
-    """The headcount of each region, and the version of the model that scored the posts."""
-    first = day_number(start)
-    span = {"frame_id": frame_id, "first_day": first, "last_day": first + unit.days - 1}
-    rows = connection.execute(statement("count_authors"), span).all()
-    ids = {id for row in rows for id in (row.first_model, row.last_model)}
-    versions = connection.scalars(sa.select(models.c.version).where(models.c.id.in_(ids)))
-    return [Headcount(*row[:4]) for row in rows], " + ".join(sorted(versions))
+def recount_authors(
+    connection: sa.Connection, frame_id: int, unit: Unit, starts: set[date]
+) -> None:
+    """Count each day or week again, from its posts."""
+    periods = [
+        {"frame_id": frame_id, "unit": unit, "date": start, "first_day": day_number(start)}
+        | {"last_day": day_number(unit.days_of(start)[-1])}
+        for start in sorted(starts)
+    ]
+    this = {"frame_id": frame_id, "unit": unit, "start": sa.bindparam("date")}
+    connection.execute(headcounts.delete().filter_by(**this), [{"date": start} for start in starts])
+    count = statement("count_authors").bindparams(sa.bindparam("date", type_=sa.Date))
+    connection.execute(count, periods)
 
 
-def replace_rates(
+def read_headcounts(
+    connection: sa.Connection, frame_id: int, unit: Unit, starts: Collection[date] | None = None
+) -> pl.DataFrame:
+    wanted = sa.select(*headcounts.c[2:]).filter_by(frame_id=frame_id, unit=unit)
+    return read_rows(
+        connection, wanted if starts is None else wanted.where(headcounts.c.start.in_(starts))
+    )
+
+
+def publish_rates(
     connection: sa.Connection,
     frame_id: int,
     unit: Unit,
-    start: date,
-    new: Iterable[Rate],
-    model: str,
+    starts: set[date],
+    new: pl.DataFrame,
+    today: date,
 ) -> None:
-    period = {"frame_id": frame_id, "unit": unit, "start": start}
-    connection.execute(rates.delete().filter_by(**period))
-    connection.execute(rates.insert(), [period | vars(rate) | {"model": model} for rate in new])
+    """What was known on earlier days is kept. Today's earlier figures are simply replaced."""
+    current = rates.c.start.in_(starts), rates.c.known_until == STILL_CURRENT
+    series = {"frame_id": frame_id, "unit": unit}
+    connection.execute(
+        rates.delete().filter_by(**series).where(*current, rates.c.known_from >= today)
+    )
+    connection.execute(rates.update().filter_by(**series).where(*current).values(known_until=today))
+    labelled = new.with_columns(
+        frame_id=frame_id, unit=pl.lit(unit.value), known_from=today, known_until=STILL_CURRENT
+    )
+    insert_rows(connection, "rates", labelled.sort("start", "region", "measure"))
 
 
 def recount_posts(connection: sa.Connection, frame_id: int, days: set[date]) -> dict[date, int]:
@@ -72,7 +96,8 @@ def recount_posts(connection: sa.Connection, frame_id: int, days: set[date]) -> 
 
 def replace_coverage(
     connection: sa.Connection, frame_id: int, unit: Unit, coverage: Mapping[date, Period]
-) -> None:
+) -> set[date]:
+    """Return the periods whose coverage changed."""
     series = {"frame_id": frame_id, "unit": unit}
     stored = sa.select(periods.c.start, periods.c.coverage, periods.c.sampled_fraction)
     before = {(row[0], Period(*row[1:])) for row in connection.execute(stored.filter_by(**series))}
@@ -80,3 +105,9 @@ def replace_coverage(
         connection.execute(periods.delete().filter_by(**series, start=sa.bindparam("date")), gone)
     if new := [series | {"start": start} | p._asdict() for start, p in coverage.items() - before]:
         connection.execute(periods.insert(), new)
+    return {start for start, _ in before ^ set(coverage.items())}
+
+
+def complete_days(connection: sa.Connection, frame_id: int) -> set[date]:
+    whole = {"frame_id": frame_id, "unit": Unit.DAY, "coverage": Coverage.COMPLETE}
+    return set(connection.scalars(sa.select(periods.c.start).filter_by(**whole)))

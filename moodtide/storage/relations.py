@@ -1,58 +1,107 @@
-"""Read the public views, with the same Python types from either database."""
+"""Read the public views, with the same types from either database."""
 
 from datetime import date
 from typing import Any
 
+import polars as pl
 import sqlalchemy as sa
 
-from moodtide.records import Unit
-from moodtide.storage.tables import UtcTime, episodes, frames
+from moodtide.errors import MoodtideError
+from moodtide.records import Row, Syndrome, Unit
+from moodtide.storage.bulk import read_rows
+from moodtide.storage.database import SQL
+from moodtide.storage.tables import UtcTime, episodes, frames, metadata
 
-Row = dict[str, Any]
+VIEWS = sorted(path.stem for path in (SQL / "views").glob("*.sql"))
+# SQLite does not know the type of a view's column. One name has one type, in any table or view.
+_KINDS: dict[str, Any] = {
+    column.name: column.type for table in metadata.tables.values() for column in table.columns
+} | {
+    **dict.fromkeys(("day", "week", "month"), sa.Date),
+    **dict.fromkeys(("run_id", "episodes"), sa.BigInteger),
+    **dict.fromkeys(("at", "opened_at"), UtcTime),
+    "suppressed": sa.Boolean,
+}
 
-_PREVALENCE = {Unit.DAY: "prevalence_daily", Unit.WEEK: "prevalence_weekly"}
+
+def view(connection: sa.Connection, name: str) -> sa.TableClause:
+    if name not in VIEWS:
+        raise MoodtideError(f"no relation {name!r}: choose from {', '.join(VIEWS)}")
+    names = connection.exec_driver_sql(f"SELECT * FROM {name} LIMIT 0").keys()
+    return sa.table(name, *(sa.column(column, _KINDS.get(column, sa.Text)) for column in names))
+
+
+def dataframe(connection: sa.Connection, name: str) -> pl.DataFrame:
+    relation = view(connection, name)
+    return read_rows(connection, relation.select().order_by(*list(relation.c)[:5]))
+
+
+def rows(
+    connection: sa.Connection, query: sa.Select[*tuple[Any, ...]], **equal: object
+) -> list[Row]:
+    """A None in `equal` matches every row."""
+    wanted = {name: value for name, value in equal.items() if value is not None}
+    return [row._asdict() for row in connection.execute(query.filter_by(**wanted))]
 
 
 def alerts(connection: sa.Connection, **equal: object) -> list[Row]:
-    times = dict.fromkeys(("raised_at", "onset", "created_at", "updated_at"), UtcTime)
-    return _read(connection, "alerts", times, equal, order=("raised_at", "author", "syndrome"))
+    return _ordered(connection, "alerts", ("raised_at", "author", "syndrome"), equal)
 
 
 def cases(connection: sa.Connection, **equal: object) -> list[Row]:
-    times = dict.fromkeys(("opened_at", "last_positive_at"), UtcTime)
-    return _read(connection, "cases", times, equal, order=("opened_at", "author", "syndrome"))
+    return _ordered(connection, "cases", ("opened_at", "author", "syndrome"), equal)
+
+
+def signals(connection: sa.Connection, **equal: object) -> list[Row]:
+    return _ordered(connection, "signals", ("first_day", "frame", "region", "syndrome"), equal)
+
+
+def health(connection: sa.Connection) -> list[Row]:
+    return _ordered(connection, "pipeline_health", ("component",), {})
+
+
+def coverage(connection: sa.Connection, since: date = date.min, **equal: object) -> list[Row]:
+    days = view(connection, "coverage")
+    return rows(
+        connection, days.select().where(days.c.day >= since).order_by("frame", "day"), **equal
+    )
 
 
 def prevalence(
-    connection: sa.Connection, unit: Unit, since: date | None, until: date | None, **equal: object
+    connection: sa.Connection,
+    unit: Unit,
+    *,
+    symptoms: bool = False,
+    since: date | None = None,
+    until: date | None = None,
+    as_of: date | None = None,
+    **equal: object,
 ) -> list[Row]:
-    start = sa.column(unit, sa.Date)
-    within = start.between(unit.start_of(since or date.min), until or date.max)
-    kinds = {unit.value: sa.Date, "suppressed": sa.Boolean}
-    order = "frame", unit, "region", "syndrome"
-    return _read(connection, _PREVALENCE[unit], kinds, equal, order, within)
+    """The columns of `prevalence_weekly` or `symptom_weekly`, for any unit, as known on any day."""
+    history = view(connection, "prevalence_history").c
+    names = {"start": unit.value, "measure": "symptom" if symptoms else "syndrome"}
+    shown = [column.label(names.get(column.name, column.name)) for column in list(history)[1:-2]]
+    is_syndrome = history.measure.in_(list(Syndrome))
+    first = since and (since.replace(day=1) if unit is Unit.MONTH else unit.start_of(since))
+    known = as_of or date.max - date.resolution
+    query = sa.select(*shown).where(
+        history.start.between(first or date.min, until or date.max),
+        history.known_from <= known,
+        history.known_until > known,
+        ~is_syndrome if symptoms else is_syndrome,
+    )
+    found = rows(connection, query, unit=unit, **equal)
+    # Sorted here, since the two databases collate text differently.
+    return sorted(found, key=lambda r: (r["frame"], r[unit], r["region"], r[names["measure"]]))
 
 
 def ledger(connection: sa.Connection, *by: str) -> list[Row]:
     """The counts, summed over all but the columns in `by`."""
-    columns = [sa.column(name, sa.Text) for name in by]
-    total = sa.cast(sa.func.sum(sa.column("count")), sa.BigInteger).label("count")
-    query = sa.select(*columns, total).select_from(sa.table("ingest_ledger")).group_by(*columns)
-    return [row._asdict() for row in connection.execute(query.order_by(total.desc(), *columns))]
-
-
-def health(connection: sa.Connection) -> list[Row]:
-    return _read(connection, "pipeline_health", {"seen_at": UtcTime}, {}, order=("component",))
-
-
-def job_runs(connection: sa.Connection) -> list[Row]:
-    times = dict.fromkeys(("started_at", "finished_at"), UtcTime)
-    return _read(connection, "job_runs", times, {}, order=("run_id",))
-
-
-def coverage(connection: sa.Connection, since: date = date.min, **equal: object) -> list[Row]:
-    recent = sa.column("day", sa.Date) >= since
-    return _read(connection, "coverage", {"day": sa.Date}, equal, ("frame", "day"), recent)
+    entries = view(connection, "ingest_ledger").c
+    total = sa.cast(sa.func.sum(entries["count"]), sa.BigInteger).label("count")
+    return rows(
+        connection, sa.select(*entries[by], total).group_by(*by).order_by(total.desc(), *by)
+    )
 
 
 def standing_alert_ids(connection: sa.Connection) -> set[int]:
@@ -63,17 +112,7 @@ def frame_names(connection: sa.Connection) -> list[str]:
     return list(connection.scalars(sa.select(frames.c.name).order_by(frames.c.name)))
 
 
-def _read(
-    connection: sa.Connection,
-    view: str,
-    kinds: dict[str, Any],
-    equal: dict[str, object],
-    order: tuple[str, ...],
-    *conditions: sa.ColumnElement[bool],
+def _ordered(
+    connection: sa.Connection, name: str, order: tuple[str, ...], equal: dict[str, object]
 ) -> list[Row]:
-    """`kinds` types the columns that SQLite cannot. A None in `equal` matches every row."""
-    names = [column["name"] for column in sa.inspect(connection).get_columns(view)]
-    relation = sa.table(view, *(sa.column(name, kinds.get(name)) for name in names))
-    wanted = {name: value for name, value in equal.items() if value is not None}
-    query = relation.select().filter_by(**wanted).where(*conditions).order_by(*order)
-    return [row._asdict() for row in connection.execute(query)]
+    return rows(connection, view(connection, name).select().order_by(*order), **equal)

@@ -1,6 +1,6 @@
 """A sealed week of an aggregate-only frame has its rates and nothing else."""
 
-from datetime import date, timedelta
+from datetime import date
 
 import sqlalchemy as sa
 
@@ -11,7 +11,7 @@ from moodtide.storage.tables import awaited_batches, frames, posts, sealed_weeks
 
 def sealed_days(connection: sa.Connection, frame_id: int) -> set[date]:
     mondays = connection.scalars(sa.select(sealed_weeks.c.monday).filter_by(frame_id=frame_id))
-    return {monday + timedelta(offset) for monday in mondays for offset in range(Unit.WEEK.days)}
+    return {day for monday in mondays for day in Unit.WEEK.days_of(monday)}
 
 
 def is_awaited(connection: sa.Connection, monday: date) -> bool:
@@ -31,4 +31,4 @@ def seal_week(connection: sa.Connection, monday: date) -> None:
 
 
 def _in_week(table: sa.Table, monday: date) -> sa.ColumnElement[bool]:
-    return table.c.day.between(day_number(monday), day_number(monday) + Unit.WEEK.days - 1)
+    return table.c.day.between(day_number(monday), day_number(monday) + 6)

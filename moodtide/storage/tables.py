@@ -4,6 +4,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from sqlalchemy import (
+    JSON,
     BigInteger,
     Boolean,
     Column,
@@ -20,6 +21,8 @@ from sqlalchemy import (
     text,
 )
 from sqlalchemy.dialects import sqlite
+
+from moodtide.records import MEASURES
 
 
 class UtcTime(TypeDecorator[datetime]):
@@ -75,6 +78,7 @@ models = Table(
     Column("version", Text, nullable=False, unique=True),
     _required("sensitivity", Double),
     _required("specificity", Double),
+    _required("error_rates", JSON),  # by syndrome and symptom
 )
 
 # Filed by author, because escalation reads one author's history at a time.
@@ -190,22 +194,58 @@ periods = Table(
     Column("sampled_fraction", Double),
 )
 
+# Exact numbers of people, each in one region. Only the aggregator reads them.
+headcounts = Table(
+    "headcounts",
+    metadata,
+    _key("frame_id", Integer),
+    _key("unit", Text),
+    _key("start", Date),
+    _key("region", Text),
+    _required("first_model", Integer),
+    _required("last_model", Integer),
+    *(_required(name, BigInteger) for name in ("active", "posts", *MEASURES)),
+    sqlite_with_rowid=False,
+)
+
+# What is published. A revision on a later day closes the row and adds another.
 rates = Table(
     "rates",
     metadata,
     _key("frame_id", Integer),
     _key("unit", Text),
     _key("start", Date),
+    _key("known_until", Date),
     _key("region", Text),
-    _key("syndrome", Text),
+    _key("measure", Text),
+    _required("known_from", Date),
     Column("active_authors", BigInteger),
     Column("positive_authors", BigInteger),
-    Column("rate", Double),
-    Column("rate_low", Double),
-    Column("rate_high", Double),
-    _required("suppressed", Boolean),
-    _required("model", Text),
+    *(Column(name, Double) for name in ("rate", "rate_low", "rate_high", "change")),
+    *(Column(name, Double) for name in ("corrected", "corrected_low", "corrected_high")),
+    Column("reliability", Text),
+    Column("suppressed_because", Text),
+    _required("coverage", Text),
+    Column("series_break", Text),
+    Column("model", Text),
+    Index("rates_by_region", "region", "unit", "measure"),
     sqlite_with_rowid=False,
+)
+
+signal_runs = Table(
+    "signal_runs",
+    metadata,
+    _key("frame_id", Integer),
+    _key("region", Text),
+    _key("syndrome", Text),
+    _key("first_day", Date),
+    _required("last_day", Date),
+    _required("peak_day", Date),
+    _required("observed", BigInteger),
+    _required("expected", BigInteger),
+    Column("explained_by", Text),
+    _required("words", Text),
+    _required("created_at", UtcTime),
 )
 
 # The time that a frame's collector accounts for. These are its cursor: the gaps are its work.

@@ -30,12 +30,13 @@ def test_a_job_never_overlaps_itself(monitor):
 def test_a_restarted_scheduler_catches_up_on_what_is_due_and_only_that(monitor):
     earlier = Runtime(monitor.settings)
     earlier.now = lambda: datetime.now(UTC) - timedelta(minutes=30)
-    for name in "rollup", "retention":  # due every minute, and every hour
+    for name in "rollup", "detection", "retention":  # due every minute, hour and hour
         jobs.run_job(earlier, name, scheduled=True)
     with earlier.database.writing() as connection:
         operations.start_run(connection, "rollup", earlier.now())  # and then it was killed
     assert {row["component"]: row["status"] for row in monitor.status()} == {
         "job:rollup": "overdue",
+        "job:detection": "ok",
         "job:retention": "ok",
         "posts": "quiet",
     }
@@ -44,10 +45,10 @@ def test_a_restarted_scheduler_catches_up_on_what_is_due_and_only_that(monitor):
     with ThreadPoolExecutor() as pool:
         pool.submit(monitor.schedule)
         try:
-            wait_until(lambda: runs(monitor)[3:] == [("rollup", "ok")])
+            wait_until(lambda: runs(monitor)[4:] == [("rollup", "ok")])
         finally:
             monitor.stop()
-    assert runs(monitor)[2:] == [("rollup", "interrupted"), ("rollup", "ok")]
+    assert runs(monitor)[3:] == [("rollup", "interrupted"), ("rollup", "ok")]
     assert "job:rollup" in command("status", "--db", monitor.settings.db).stdout
 
 

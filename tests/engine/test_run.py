@@ -5,7 +5,7 @@ import json
 import random
 import subprocess
 import time
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
 from pathlib import Path
 
 import pytest
@@ -232,4 +232,13 @@ def test_the_real_stream_gives_the_same_findings_forwards_and_backwards(shared_d
             backwards.run(file)
         assert sum(ledger(forwards).values()) == 198_477
         assert findings(forwards)["alerts"]
+        assert (
+            backwards.dataframe("signals")
+            .drop("created_at", "words")
+            .equals(forwards.dataframe("signals").drop("created_at", "words"))
+        )
+        coverage = dict(forwards.dataframe("coverage").select("day", "coverage").rows())
+        for outage in date(2022, 10, 10), date(2023, 1, 10):
+            assert "complete" not in (coverage[outage], coverage[outage + timedelta(1)])
+            assert not [s for s in forwards.signals() if 0 <= (s["first_day"] - outage).days < 14]
         assert findings(backwards) == findings(forwards)

@@ -63,7 +63,9 @@ def test_an_analyst_reads_no_text_pseudonym_or_small_count(owner, log_in):
     )
     assert not {("author",), ("key",), ("text",), ("posts",), ("count",)} & set(readable)
     counts = {
-        n for row in analyst("SELECT active_authors, positive_authors FROM prevalence") for n in row
+        n
+        for row in analyst("SELECT active_authors, positive_authors FROM prevalence_history")
+        for n in row
     }
     assert None in counts
     assert all(n == 0 or (n >= 10 and n % 5 == 0) for n in counts - {None})

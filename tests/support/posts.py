@@ -85,4 +85,6 @@ def findings(monitor):
         "cases": without_bookkeeping(monitor.cases()),
         "daily": monitor.prevalence("day", region=None),
         "weekly": monitor.prevalence("week", region=None),
+        "monthly": monitor.prevalence("month", region=None),
+        "symptoms": monitor.prevalence("week", region=None, symptoms=True),
     }

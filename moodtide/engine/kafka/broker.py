@@ -21,8 +21,7 @@ from kafka.errors import (
 from moodtide.engine.kafka import messages
 from moodtide.engine.settings import Kafka
 from moodtide.errors import MoodtideError
-from moodtide.records import DAY_SECONDS, SHARDS, Batch, moment
-from moodtide.storage.relations import Row
+from moodtide.records import DAY_SECONDS, SHARDS, Batch, Row, moment
 
 PASSWORD_VARIABLE = "MOODTIDE_KAFKA_PASSWORD"
 _RETENTION_DAYS, _DEAD_LETTER_DAYS = 7, 30

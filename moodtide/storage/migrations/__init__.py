@@ -13,7 +13,8 @@ from alembic.util import CommandError
 from moodtide.errors import MoodtideError
 from moodtide.storage.database import SQL, statement
 
-_VIEWS = sorted((SQL / "views").glob("*.sql"))  # by name, which puts each after those it reads
+# The history comes first, because other views read it.
+_VIEWS = sorted((SQL / "views").glob("*.sql"), key=lambda v: (v.stem != "prevalence_history", v))
 _AN_HOUR_AGO = {"sqlite": "datetime('now', '-1 hour')", "postgresql": "now() - interval '1 hour'"}
 
 

@@ -12,7 +12,8 @@ BEGIN
     END LOOP;
 
     -- No text, no pseudonyms, and only counts that are already suppressed and rounded.
-    GRANT SELECT ON alembic_version, coverage, prevalence, prevalence_daily, prevalence_weekly
+    GRANT SELECT ON alembic_version, coverage, prevalence_history, prevalence_daily,
+        prevalence_weekly, prevalence_monthly, symptom_weekly, signals
         TO moodtide_analyst, moodtide_operator;
 
     GRANT SELECT ON alerts, cases, audit_log, ingest_ledger, job_runs, pipeline_health

@@ -1,32 +1,28 @@
-"""The operations behind the commands. docs/python.md describes them."""
+"""Everything that works on one database."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import asdict, dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from datetime import UTC, date, datetime
-from functools import cache, cached_property
+from functools import cached_property
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
-from moodtide.classifier.inference import Classifier
-from moodtide.classifier.recipe import Recipe
+import polars as pl
+
 from moodtide.engine import forgetting, health, jobs
 from moodtide.engine.collecting.searching import Search
-from moodtide.engine.feeding import FILE_FRAME, RejectLog, file_batches, in_chunks
+from moodtide.engine.feeding import FILE_FRAME, file_batches
 from moodtide.engine.runtime import Runtime
 from moodtide.engine.settings import load_settings
 from moodtide.errors import MoodtideError, needs_extra
-from moodtide.ingest.entries import RawPost, Reject
-from moodtide.ingest.examples import read_examples
-from moodtide.ingest.files import OnBytes, read_entries, require_readable, size_of
-from moodtide.records import ALL_REGIONS, Method, Source, Tally, Unit, symptom_names
+from moodtide.ingest.files import OnBytes, size_of
+from moodtide.ingest.tables import read_survey
+from moodtide.records import ALL_REGIONS, Method, Row, Source, Syndrome, Tally, Unit
 from moodtide.storage import operations, relations
 from moodtide.storage.database import Database
-from moodtide.storage.relations import Row
 
 PathLike = Path | str
-_SCORE_COLUMNS = "label", "p_normal", "p_depression", "p_anxiety", "both", "symptoms"
-_TEXTS_PER_STEP = 20_000  # bounds the working memory of a long list
 
 
 @dataclass(frozen=True)
@@ -197,17 +193,57 @@ class Monitor:
         *,
         region: str | None = ALL_REGIONS,
         syndrome: str | None = None,
+        symptoms: bool = False,
         frame: str | None = None,
         since: date | None = None,
         until: date | None = None,
+        as_of: date | None = None,
     ) -> list[Row]:
-        """Rates by `day` or `week`. `region=None` gives each region as well as their total."""
+        """Rates by `day`, `week` or `month`. `region=None` gives each region and their totals."""
         with self._database.reading() as connection:
             if frame and frame not in (known := relations.frame_names(connection)):
                 raise MoodtideError(f"no frame {frame!r}: the frames are {', '.join(known)}")
             return relations.prevalence(
-                connection, Unit(by), since, until, region=region, syndrome=syndrome, frame=frame
+                connection,
+                Unit(by),
+                symptoms=symptoms,
+                since=since,
+                until=until,
+                as_of=as_of,
+                region=region,
+                measure=syndrome,
+                frame=frame,
             )
+
+    def signals(self, *, region: str | None = None, syndrome: str | None = None) -> list[Row]:
+        with self._database.reading() as connection:
+            return relations.signals(connection, region=region, syndrome=syndrome)
+
+    def dataframe(self, relation: str) -> pl.DataFrame:
+        """Any SQL view, whole."""
+        with self._database.reading() as connection:
+            return relations.dataframe(connection, relation)
+
+    def compare(
+        self,
+        survey: PathLike,
+        *,
+        syndrome: str = Syndrome.DEPRESSION,
+        region: str = "US",
+        indicator: str | None = None,
+        state: str | None = "United States",
+    ) -> list[Row]:
+        """For each frame, the correlation of its weekly rates with a survey's waves."""
+        from moodtide.aggregator.survey import compare
+
+        waves = read_survey(Path(survey), indicator=indicator, state=state)
+        weeks = self.dataframe("prevalence_weekly").filter(region=region, syndrome=syndrome)
+        if weeks.is_empty():
+            raise MoodtideError(f"there is no weekly series for the region {region!r}")
+        return [
+            {"frame": frame, **compare(own, waves)}
+            for (frame,), own in weeks.group_by("frame", maintain_order=True)
+        ]
 
     def ledger(self, *, detail: bool = False) -> list[Row]:
         """Every input record's outcome. `detail` splits them by frame and by reason."""
@@ -237,51 +273,6 @@ class Monitor:
         return Database(self.settings.db, create=False)
 
 
-def classify(texts: Iterable[str] | str, *, model: PathLike | None = None) -> list[Row]:
-    """A row for each text: `label`, a `p_` for each label, `both` and `symptoms`."""
-    classifier = Classifier.load(model) if model else _shipped_classifier()
-    return _score_rows(classifier, [texts] if isinstance(texts, str) else list(texts))
-
-
-def classify_file(file: PathLike, *, model: PathLike | None = None) -> Iterator[Row]:
-    """A row for each record, in order, with its `line`. An unreadable one has only an `error`."""
-    path, classifier = Path(file), Classifier.load(model)
-    rejects, readable = RejectLog(path), 0
-    for entries in in_chunks(read_entries(path)):
-        texts = [entry.text for entry in entries if isinstance(entry, RawPost)]
-        readable += len(texts)
-        scores = iter(_score_rows(classifier, texts))
-        for entry in entries:
-            if isinstance(entry, Reject):
-                rejects(entry)
-                yield {"line": entry.line, **dict.fromkeys(_SCORE_COLUMNS), "error": entry.reason}
-            else:
-                yield {"line": entry.line, **next(scores), "error": None}
-    require_readable(path, readable, rejects.first)
-
-
-def evaluate(file: PathLike, *, model: PathLike | None = None) -> list[Row]:
-    """Measure a model on a labelled CSV file: `measure`, `value`, and its interval."""
-    from moodtide.classifier import evaluation  # scikit-learn takes a second to import
-
-    examples = read_examples(Path(file))
-    classifier = Classifier.load(model)
-    scores = classifier.score(examples["text"].to_list())
-    flags = classifier.bundle.manifest.flag_thresholds
-    return [asdict(measure) for measure in evaluation.evaluate(examples, scores, flags)]
-
-
-def train(
-    file: PathLike, out: PathLike, *, background: PathLike | None = None, **recipe: Any
-) -> str:
-    """Train a hybrid on a labelled CSV file, save its bundle in `out`, and return its version."""
-    examples = read_examples(Path(file))
-    ordinary = read_examples(Path(background), label="normal") if background else None
-    with needs_extra("train"):
-        from moodtide.classifier.training import trainer
-    return trainer.train(examples, ordinary, Recipe(**recipe), Path(out)).version
-
-
 def _existing(files: Iterable[PathLike] | PathLike) -> list[Path]:
     """A mistyped name should fail before anything is written."""
     paths = [Path(file) for file in ([files] if isinstance(files, PathLike) else files)]
@@ -298,27 +289,3 @@ def _window(since: datetime | None, until: datetime | None) -> tuple[int | None,
     if start and end and start >= end:
         raise MoodtideError("`since` must be earlier than `until`")
     return start, end
-
-
-@cache
-def _shipped_classifier() -> Classifier:
-    return Classifier.load()
-
-
-def _score_rows(classifier: Classifier, texts: Sequence[str]) -> list[Row]:
-    rows: list[Row] = []
-    for start in range(0, len(texts), _TEXTS_PER_STEP):
-        scores = classifier.score(texts[start : start + _TEXTS_PER_STEP])
-        columns = (scores[name].to_list() for name in _SCORE_COLUMNS)
-        rows += [
-            {
-                "label": label,
-                "p_normal": normal,
-                "p_depression": depression,
-                "p_anxiety": anxiety,
-                "both": both,
-                "symptoms": [*symptom_names(bits)],
-            }
-            for label, normal, depression, anxiety, both, bits in zip(*columns, strict=True)
-        ]
-    return rows

@@ -1,0 +1,1 @@
+"""The operations behind the commands. docs/python.md describes them."""

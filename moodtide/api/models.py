@@ -1,0 +1,89 @@
+"""Use, measure and train the classifier."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import asdict
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from moodtide.classifier.inference import Classifier
+from moodtide.classifier.recipe import Recipe
+from moodtide.engine.feeding import RejectLog, in_chunks
+from moodtide.errors import needs_extra
+from moodtide.ingest.entries import RawPost, Reject
+from moodtide.ingest.examples import read_examples
+from moodtide.ingest.files import read_entries, require_readable
+from moodtide.records import Row, symptom_names
+
+PathLike = Path | str
+_SCORE_COLUMNS = "label", "p_normal", "p_depression", "p_anxiety", "both", "symptoms"
+_TEXTS_PER_STEP = 20_000  # bounds the working memory of a long list
+
+
+def classify(texts: Iterable[str] | str, *, model: PathLike | None = None) -> list[Row]:
+    """A row for each text: `label`, a `p_` for each label, `both` and `symptoms`."""
+    classifier = Classifier.load(model) if model else _shipped_classifier()
+    return _score_rows(classifier, [texts] if isinstance(texts, str) else list(texts))
+
+
+def classify_file(file: PathLike, *, model: PathLike | None = None) -> Iterator[Row]:
+    """A row for each record, in order, with its `line`. An unreadable one has only an `error`."""
+    path, classifier = Path(file), Classifier.load(model)
+    rejects, readable = RejectLog(path), 0
+    for entries in in_chunks(read_entries(path)):
+        texts = [entry.text for entry in entries if isinstance(entry, RawPost)]
+        readable += len(texts)
+        scores = iter(_score_rows(classifier, texts))
+        for entry in entries:
+            if isinstance(entry, Reject):
+                rejects(entry)
+                yield {"line": entry.line, **dict.fromkeys(_SCORE_COLUMNS), "error": entry.reason}
+            else:
+                yield {"line": entry.line, **next(scores), "error": None}
+    require_readable(path, readable, rejects.first)
+
+
+def evaluate(file: PathLike, *, model: PathLike | None = None) -> list[Row]:
+    """Measure a model on a labelled CSV file: `measure`, `value`, and its interval."""
+    from moodtide.classifier import evaluation  # scikit-learn takes a second to import
+
+    examples = read_examples(Path(file))
+    classifier = Classifier.load(model)
+    scores = classifier.score(examples["text"].to_list())
+    flags = classifier.bundle.manifest.flag_thresholds
+    return [asdict(measure) for measure in evaluation.evaluate(examples, scores, flags)]
+
+
+def train(
+    file: PathLike, out: PathLike, *, background: PathLike | None = None, **recipe: Any
+) -> str:
+    """Train a hybrid on a labelled CSV file, save its bundle in `out`, and return its version."""
+    examples = read_examples(Path(file))
+    ordinary = read_examples(Path(background), label="normal") if background else None
+    with needs_extra("train"):
+        from moodtide.classifier.training import trainer
+    return trainer.train(examples, ordinary, Recipe(**recipe), Path(out)).version
+
+
+@cache
+def _shipped_classifier() -> Classifier:
+    return Classifier.load()
+
+
+def _score_rows(classifier: Classifier, texts: Sequence[str]) -> list[Row]:
+    rows: list[Row] = []
+    for start in range(0, len(texts), _TEXTS_PER_STEP):
+        scores = classifier.score(texts[start : start + _TEXTS_PER_STEP])
+        columns = (scores[name].to_list() for name in _SCORE_COLUMNS)
+        rows += [
+            {
+                "label": label,
+                "p_normal": normal,
+                "p_depression": depression,
+                "p_anxiety": anxiety,
+                "both": both,
+                "symptoms": [*symptom_names(bits)],
+            }
+            for label, normal, depression, anxiety, both, bits in zip(*columns, strict=True)
+        ]
+    return rows

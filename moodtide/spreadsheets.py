@@ -1,0 +1,29 @@
+"""Write CSV in which text stays text."""
+
+import csv
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import datetime
+from typing import TextIO
+
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+
+
+def write_csv(
+    rows: Iterable[Mapping[str, object]], file: TextIO, header: Sequence[str] = ()
+) -> None:
+    """With no `header`, the first row's names are used."""
+    writer = csv.writer(file, lineterminator="\n")
+    if header:
+        writer.writerow(header)
+    for number, row in enumerate(rows):
+        if number == 0 and not header:
+            writer.writerow(row)
+        writer.writerow(map(_cell, row.values()))
+
+
+def _cell(value: object) -> object:
+    if isinstance(value, str) and value.startswith(_FORMULA_STARTS):
+        return f"'{value}"  # a spreadsheet would run it
+    if isinstance(value, datetime):
+        return f"{value:%Y-%m-%dT%H:%M:%SZ}"
+    return " ".join(value) if isinstance(value, list) else value
