@@ -8,9 +8,9 @@ INSTALL := $(BIN)/uv pip install --quiet --system-certs --python $(BIN)/python -
 demo: .venv/base.installed
 	rm -f moodtide-demo.db moodtide-demo.db-shm moodtide-demo.db-wal
 	$(BIN)/moodtide demo
-	@echo "\nTo put moodtide on your PATH first: . $(BIN)/activate"
 
 test: .venv/dev.installed servers
+	@command -v chromium >/dev/null || deploy/local/install.sh chromium
 	$(BIN)/pytest
 
 chaos: .venv/dev.installed servers

@@ -102,6 +102,15 @@ services:
     environment: *collecting
     command: [schedule, --metrics-port, "9464"]
 
+  console:
+    <<: *service
+    command: [serve, --host, 0.0.0.0] # inside the container; its log has the first sign-in link
+    ports: ["127.0.0.1:8000:8000"]
+    healthcheck:
+      test: [CMD, python, -c, "import urllib.request as r; r.urlopen('http://127.0.0.1:8000')"]
+      interval: 30s
+      start_period: 30s
+
 volumes:
   kafka:
   postgres:

@@ -32,6 +32,7 @@ ALL_REGIONS = "all"
 UNKNOWN_REGION = "unknown"
 US_WEIGHTED = "US-weighted"
 MEASURES = ("depression", "anxiety", *SYMPTOMS.values())  # what an author can be positive for
+AUDIT_KEY_SUFFIX = "00"  # keys are uniform hexadecimal, so the audit sample is 1 post in 256
 SHARDS = 16  # an author's is the first hexadecimal digit of their pseudonym
 
 Row = dict[str, Any]  # of a view, or of a command's output
@@ -89,6 +90,19 @@ class Method(StrEnum):
     @property
     def is_stream(self) -> bool:
         return self in (Method.STREAM, Method.SAMPLE, Method.DEMO)
+
+
+class Verdict(StrEnum):
+    CONFIRMED = "confirmed"
+    NOT_OWN_STATE = "not_own_state"
+    ORGANISATION = "organisation"  # or feed
+    UNSURE = "unsure"
+
+
+class Role(StrEnum):
+    ANALYST = "analyst"
+    OPERATOR = "operator"
+    ADMIN = "admin"
 
 
 class Coverage(StrEnum):
@@ -246,6 +260,7 @@ class Alert:
     case_id: int
     episode: Episode
     standing: bool
+    verdict: str | None = None
 
 
 class Signal(NamedTuple):

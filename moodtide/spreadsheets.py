@@ -21,6 +21,11 @@ def write_csv(
         writer.writerow(map(_cell, row.values()))
 
 
+def as_written(cell: str) -> str:
+    """Undo the guard that `write_csv` adds."""
+    return cell[1:] if cell.startswith("'") and cell[1:].startswith(_FORMULA_STARTS) else cell
+
+
 def _cell(value: object) -> object:
     if isinstance(value, str) and value.startswith(_FORMULA_STARTS):
         return f"'{value}"  # a spreadsheet would run it

@@ -9,15 +9,7 @@ command -v java >/dev/null || packages+=(default-jre-headless)
 command -v initdb >/dev/null || compgen -G '/usr/lib/postgresql/*/bin/initdb' >/dev/null ||
     packages+=(postgresql)
 
-if [ ${#packages[@]} -gt 0 ]; then
-    if ! command -v apt-get >/dev/null; then
-        echo "Install these, or start Docker: ${packages[*]}" >&2
-        exit 1
-    fi
-    as_root=$([ "$(id -u)" = 0 ] || echo sudo)
-    $as_root apt-get update -qq
-    $as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq "${packages[@]}"
-fi
+[ ${#packages[@]} = 0 ] || deploy/local/install.sh "${packages[@]}"
 
 if [ ! -e .venv/kafka/complete ]; then
     mvn --quiet --batch-mode --file deploy/local/pom.xml -DoutputDirectory="$PWD/.venv/kafka" \

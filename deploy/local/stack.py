@@ -34,7 +34,7 @@ def main() -> None:
 
         method = "recent" if os.environ.get("MOODTIDE_X_BEARER_TOKEN") else "demo"
         services = []
-        for command in ["worker"], ["schedule"], ["collect", "--method", method]:
+        for command in ["worker"], ["schedule"], ["serve"], ["collect", "--method", method]:
             services.append(subprocess.Popen([*MOODTIDE, *command], start_new_session=True))
             running.callback(services[-1].wait)
             running.callback(services[-1].terminate)

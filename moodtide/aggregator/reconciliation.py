@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from moodtide.records import Alert, Episode
+from moodtide.records import Alert, Episode, Verdict
 
 
 def reconcile(
@@ -12,14 +12,17 @@ def reconcile(
     """For one author: the alerts that change, and the episodes that have no alert yet.
 
     An episode takes over the alert whose span it overlaps, so that nobody is told of it twice.
-    Of several, that is a standing one before a withdrawn one, and then the oldest.
+    Of several, that is a standing one before a withdrawn one, then one with a verdict, then the
+    oldest. An account that an operator has judged an organisation gets no new alert.
     """
-    unclaimed = sorted(alerts, key=lambda alert: (not alert.standing, alert.id))
-    changed, new = [], []
+    unclaimed = sorted(alerts, key=lambda alert: (not alert.standing, not alert.verdict, alert.id))
+    is_organisation = any(alert.verdict == Verdict.ORGANISATION for alert in alerts)
+    changed: list[Alert] = []
+    new: list[Episode] = []
     for episode in episodes:
         alert = next((alert for alert in unclaimed if _overlap(alert.episode, episode)), None)
         if alert is None:
-            new.append(episode)
+            new += [] if is_organisation else [episode]
             continue
         unclaimed.remove(alert)
         if alert.episode != episode or not alert.standing:

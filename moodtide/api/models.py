@@ -1,7 +1,6 @@
 """Use, measure and train the classifier."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import asdict
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -43,15 +42,32 @@ def classify_file(file: PathLike, *, model: PathLike | None = None) -> Iterator[
     require_readable(path, readable, rejects.first)
 
 
-def evaluate(file: PathLike, *, model: PathLike | None = None) -> list[Row]:
-    """Measure a model on a labelled CSV file: `measure`, `value`, and its interval."""
+def evaluate(
+    file: PathLike, *, model: PathLike | None = None, candidate: PathLike | None = None
+) -> list[Row]:
+    """Measure a model on a labelled CSV file, or compare a candidate with it. 95% intervals."""
     from moodtide.classifier import evaluation  # scikit-learn takes a second to import
 
     examples = read_examples(Path(file))
-    classifier = Classifier.load(model)
-    scores = classifier.score(examples["text"].to_list())
-    flags = classifier.bundle.manifest.flag_thresholds
-    return [asdict(measure) for measure in evaluation.evaluate(examples, scores, flags)]
+
+    def measure(folder: PathLike | None) -> list[evaluation.Measure]:
+        classifier = Classifier.load(folder)
+        scores = classifier.score(examples["text"].to_list())
+        return evaluation.evaluate(examples, scores, classifier.bundle.manifest.flag_thresholds)
+
+    current = measure(model)
+    if not candidate:
+        return [
+            {"measure": m.measure, "value": m.value, "low": m.low, "high": m.high} for m in current
+        ]
+    new = {found.measure: found for found in measure(candidate)}
+    return [
+        {"measure": old.measure, "current": old.value, "candidate": new[old.measure].value}
+        | {"difference": change.value, "low": change.low, "high": change.high}
+        for old in current
+        if old.measure in new
+        for change in [evaluation.difference(old, new[old.measure])]
+    ]
 
 
 def train(

@@ -1,5 +1,6 @@
 """Everything that works on one database."""
 
+import getpass
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -10,15 +11,16 @@ from typing import Self
 
 import polars as pl
 
-from moodtide.engine import forgetting, health, jobs
+from moodtide.engine import casework, forgetting, health, jobs
 from moodtide.engine.collecting.searching import Search
 from moodtide.engine.feeding import FILE_FRAME, file_batches
 from moodtide.engine.runtime import Runtime
 from moodtide.engine.settings import load_settings
+from moodtide.engine.what_if import what_if
 from moodtide.errors import MoodtideError, needs_extra
 from moodtide.ingest.files import OnBytes, size_of
 from moodtide.ingest.tables import read_survey
-from moodtide.records import ALL_REGIONS, Method, Row, Source, Syndrome, Tally, Unit
+from moodtide.records import ALL_REGIONS, Method, Row, Source, Syndrome, Tally, Unit, Verdict
 from moodtide.storage import operations, relations
 from moodtide.storage.database import Database
 
@@ -59,6 +61,7 @@ class Monitor:
         files: Iterable[PathLike] | PathLike,
         *,
         frame: str = FILE_FRAME,
+        rescore: bool = False,
         on_bytes: OnBytes | None = None,
     ) -> RunSummary:
         """Ingest, classify and aggregate the files' posts."""
@@ -68,7 +71,7 @@ class Monitor:
         tally: Tally = Counter()
         failures: list[str] = []
         for batch in file_batches(paths, frame, runtime.pseudonyms, failures, on_bytes):
-            tally += runtime.process([batch])
+            tally += runtime.process([batch], rescore=rescore)
         jobs.run_after_ingestion(runtime)
         with runtime.database.reading() as connection:
             after = relations.standing_alert_ids(connection)
@@ -183,6 +186,25 @@ class Monitor:
         with self._database.reading() as connection:
             return relations.alerts(connection, status=status, syndrome=syndrome)
 
+    def evidence(self, alert_id: int) -> list[Row]:
+        """The redacted posts of an alert's episode. Reading them is audited."""
+        return casework.read_evidence(self._existing_runtime, alert_id, getpass.getuser())
+
+    def review(self, alert_id: int, verdict: str, note: str = "", *, seq: int | None = None) -> Row:
+        """Give a verdict, and return the alert. Replacing one needs the alert's `seq`."""
+        actor = getpass.getuser()
+        return casework.give_verdict(
+            self._existing_runtime, alert_id, Verdict(verdict), note, actor, seq
+        )
+
+    def labelled_posts(self) -> list[Row]:
+        """Operators' corrections and the audit sample, in the columns that `train` reads."""
+        return casework.export_labels(self._existing_runtime, getpass.getuser())
+
+    def what_if(self, **changes: float | str) -> list[Row]:
+        """The alerts that the stored history would have raised, had the rule been changed so."""
+        return what_if(self._database, self.settings.escalation, changes)
+
     def cases(self, *, status: str | None = None, syndrome: str | None = None) -> list[Row]:
         with self._database.reading() as connection:
             return relations.cases(connection, status=status, syndrome=syndrome)
@@ -266,6 +288,12 @@ class Monitor:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+    @property
+    def _existing_runtime(self) -> Runtime:
+        """For changing a database, which a mistyped name must not make."""
+        _ = self._database
+        return self._runtime
 
     @cached_property
     def _database(self) -> Database:

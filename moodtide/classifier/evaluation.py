@@ -1,7 +1,7 @@
 """Measure a classifier's scores against labelled examples."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
@@ -25,6 +25,7 @@ class Measure:
     value: float | None = None
     low: float | None = None
     high: float | None = None
+    resampled: tuple[float, ...] = field(default=(), repr=False)
 
 
 def measure(
@@ -42,7 +43,16 @@ def measure(
         if len(np.unique(truth[drawn > 0])) > 1
     ]
     figures = metric(truth, guess, sample_weight=weight), *np.percentile(resampled, [2.5, 97.5])
-    return Measure(name, *(round(float(figure), 4) for figure in figures))
+    value, low, high = np.round(figures, 4).tolist()
+    return Measure(name, value, low, high, tuple(resampled))
+
+
+def difference(before: Measure, after: Measure) -> Measure:
+    """On the same examples. The resamples are the same too, so the interval is a paired one."""
+    if before.value is None or after.value is None:
+        return Measure(before.measure)
+    low, high = np.percentile(np.subtract(after.resampled, before.resampled), [2.5, 97.5])
+    return Measure(before.measure, *np.round([after.value - before.value, low, high], 4).tolist())
 
 
 def evaluate(

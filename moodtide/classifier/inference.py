@@ -38,20 +38,26 @@ class Classifier:
 
     def probabilities(self, texts: Sequence[str]) -> NDArray[np.float32]:
         """The network's outputs: a row for each text, and a column for each of `OUTPUTS`."""
+        return self._run(texts)[0]
+
+    def _run(self, texts: Sequence[str]) -> tuple[NDArray[np.float32], NDArray[np.int64]]:
         manifest = self.bundle.manifest
         places: dict[str, int] = {}  # feeds repeat themselves, so each text is scored once
         rows = [places.setdefault(text, len(places)) for text in clean(texts, manifest.cleaning)]
         outputs = np.empty((len(places), len(OUTPUTS)), np.float32)
+        unfamiliar = np.empty(len(places), np.int64)
         for positions, ids in self._vocabulary.buckets(places, manifest.stride):
+            unfamiliar[positions] = 100 * self._vocabulary.is_unfamiliar[ids].mean(axis=1)
             step = _TOKENS_PER_CALL // ids.shape[1]
             for start in range(0, len(ids), step):
                 (scored,) = self._session.run(None, {"ids": ids[start : start + step]})
                 outputs[positions[start : start + step]] = scored
-        return outputs[rows]
+        return outputs[rows], unfamiliar[rows]
 
     def score(self, texts: Sequence[str]) -> pl.DataFrame:
         """A row for each text: `label`, its probabilities, each syndrome, and symptom bits."""
-        return decide(self.probabilities(texts), self.bundle.manifest)
+        outputs, unfamiliar = self._run(texts)
+        return decide(outputs, self.bundle.manifest).with_columns(unfamiliar=unfamiliar)
 
 
 def decide(probabilities: NDArray[np.float32], manifest: Manifest) -> pl.DataFrame:

@@ -49,6 +49,7 @@ class _Encodings(dict[str, bytes]):
 class Vocabulary:
     def __init__(self, tokens: Sequence[str]) -> None:
         self.tokens = list(tokens)
+        self.is_unfamiliar = np.array([t == UNKNOWN or t.startswith(CONTINUATION) for t in tokens])
         self._encode_chunk = _Encodings(tokens).__getitem__
 
     def buckets(self, texts: Iterable[str], stride: int) -> Iterator[tuple[list[int], Ids]]:

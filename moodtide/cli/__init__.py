@@ -8,7 +8,17 @@ from typing import Annotated
 
 import typer
 
-from moodtide.cli import analysing, collecting, demo, ingesting, modelling, operating, reading
+from moodtide.cli import (
+    analysing,
+    collecting,
+    demo,
+    ingesting,
+    modelling,
+    operating,
+    reading,
+    reviewing,
+    serving,
+)
 from moodtide.cli.options import Config, Db
 from moodtide.cli.output import StderrHandler
 from moodtide.errors import MoodtideError
@@ -19,7 +29,17 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,  # they print local variables, and those hold posts
 )
-for module in demo, ingesting, reading, analysing, modelling, collecting, operating:
+for module in (
+    demo,
+    ingesting,
+    reading,
+    reviewing,
+    serving,
+    analysing,
+    modelling,
+    collecting,
+    operating,
+):
     app.add_typer(module.app)
 
 
@@ -42,7 +62,7 @@ def shared_options(
 ) -> None:
     # Given before the command, these become the defaults of its own options.
     shared = {"db": db, "config": config}
-    nested = dict.fromkeys(("add", "remove", "list"), shared)
+    nested = dict.fromkeys(("add", "remove", "list", "link", "token"), shared)
     context.default_map = {context.invoked_subcommand or "": {**shared, **nested}}
 
 

@@ -1,6 +1,9 @@
 """Commands that take files of posts."""
 
+import os
 import shlex
+import shutil
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -22,13 +25,20 @@ Frame = Annotated[str, typer.Option(help="Name the query or sample that collecte
 
 @app.command()
 def run(
-    files: Files, db: Db = None, config: Config = None, model: Model = None, frame: Frame = "files"
+    files: Files,
+    db: Db = None,
+    config: Config = None,
+    model: Model = None,
+    frame: Frame = "files",
+    rescore: Annotated[
+        bool, typer.Option("--rescore", help="Also replace the scores that another model gave.")
+    ] = False,
 ) -> None:
     """Ingest, classify and aggregate files of posts."""
     from moodtide.api.monitor import Monitor
 
     with Monitor(db, config=config, model=model) as monitor:
-        run_and_summarise(monitor, files, frame)
+        run_and_summarise(monitor, files, frame, rescore)
         suggest_next(monitor, config)
 
 
@@ -48,13 +58,15 @@ def publish(
     print(f"Published {records:,} records.\n\nNext:\n  moodtide status")
 
 
-def run_and_summarise(monitor: "Monitor", files: list[Path], frame: str) -> None:
+def run_and_summarise(
+    monitor: "Monitor", files: list[Path], frame: str, rescore: bool = False
+) -> None:
     from moodtide.api.monitor import IncompleteRunError
     from moodtide.ingest.files import size_of
 
     try:
         with progress_bar("Reading posts", sum(map(size_of, files))) as advance:
-            summary = monitor.run(files, frame=frame, on_bytes=advance)
+            summary = monitor.run(files, frame=frame, rescore=rescore, on_bytes=advance)
     except IncompleteRunError as error:
         _summarise(error.summary)
         raise
@@ -66,8 +78,18 @@ def suggest_next(monitor: "Monitor", config: Path | None) -> None:
     where = ["--db", "URL" if "://" in db else db]  # a URL may hold a password
     where += ["--config", str(config)] if config else []
     print("\nNext:")
-    for command in "alerts", "prevalence", "signals":
-        print(f"  {shlex.join(['moodtide', command, *where])}")
+    for command in "alerts", "prevalence", "signals", "serve":
+        hint = "    # opens the console, and prints a sign-in link" if command == "serve" else ""
+        print(f"  {shlex.join([_program(), command, *where])}{hint}")
+
+
+def _program() -> str:
+    """As the user would have to type it: `make demo` runs it from outside their PATH."""
+    return (
+        "moodtide"
+        if shutil.which("moodtide") or sys.argv[0].endswith(".py")
+        else os.path.relpath(sys.argv[0])
+    )
 
 
 def _summarise(summary: "RunSummary") -> None:

@@ -30,10 +30,16 @@ def classify(
 
 @app.command()
 def evaluate(
-    file: Labelled, config: Config = None, model: Model = None, format: OutputFormat = Format.TABLE
+    file: Labelled,
+    config: Config = None,
+    model: Model = None,
+    candidate: Annotated[
+        Path | None, typer.Option(help="A bundle to compare with the model.")
+    ] = None,
+    format: OutputFormat = Format.TABLE,
 ) -> None:
     """Measure a model on labelled posts, using their `weight` column if there is one."""
-    show(moodtide.evaluate(file, model=_model(config, model)), format)
+    show(moodtide.evaluate(file, model=_model(config, model), candidate=candidate), format)
 
 
 @app.command()

@@ -34,6 +34,11 @@ def show(rows: _Rows, format: Format, table_columns: Sequence[str] = ()) -> None
         _write_table(iter(rows), table_columns)
 
 
+def printable(text: str) -> str:
+    """Other people's text must not reach the terminal as control codes."""
+    return text if text.isprintable() else "".join(c if c.isprintable() else " " for c in text)
+
+
 @contextmanager
 def progress_bar(description: str, total: int) -> Iterator[Callable[[int], object]]:
     """Yields the function that advances it. It shows only on a terminal."""
@@ -86,5 +91,5 @@ def _table_cell(value: object) -> str:
             return f"{value:%Y-%m-%d %H:%M}"
         case list():
             return " ".join(value)
-        case _:  # a file's text must not reach the terminal as control codes
-            return "".join(c if c.isprintable() else " " for c in str(value))
+        case _:
+            return printable(str(value))

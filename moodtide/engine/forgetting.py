@@ -7,7 +7,16 @@ from datetime import timedelta
 from moodtide.engine import rollup, step
 from moodtide.engine.runtime import Runtime
 from moodtide.records import SHARDS
-from moodtide.storage import episodes, erasure, ledger, operations, retention, sealing
+from moodtide.storage import (
+    casework,
+    episodes,
+    erasure,
+    ledger,
+    operations,
+    outbox,
+    retention,
+    sealing,
+)
 from moodtide.storage.database import lock_shards
 
 _BOOKKEEPING = timedelta(days=45)  # longer than a dead letter lives, so a replay is recognised
@@ -19,6 +28,7 @@ def apply_retention(runtime: Runtime) -> str:
     with database.writing() as connection:
         texts = retention.expire_text(connection, runtime.settings.retention, now)
         ledger.compact(connection, now - _BOOKKEEPING)
+        outbox.prune(connection, now - _BOOKKEEPING)
         operations.prune_runs(connection, now - _BOOKKEEPING)
     weeks = 0
     for monday in runtime.weekly_keys.due(now.timestamp()):
@@ -30,6 +40,8 @@ def apply_retention(runtime: Runtime) -> str:
             sealing.seal_week(connection, monday)
         runtime.weekly_keys.destroy(monday)
         weeks += 1
+    if texts or weeks:
+        database.scrub()
     return f"expired {texts} texts and sealed {weeks} weeks"
 
 
@@ -46,6 +58,10 @@ def erase(runtime: Runtime, authors: Iterable[str], keys: Iterable[str]) -> int:
             posts, whose = erasure.erase(connection, some & authors, some - authors)
             monitored = episodes.with_positive_history(connection, whose)
             step.escalate(connection, monitored, runtime.settings.escalation, runtime.now())
-            erasure.audit_erasure(connection, getpass.getuser(), posts, runtime.now())
+            casework.audit(
+                connection, getpass.getuser(), "erase", runtime.now(), note=f"{posts} posts"
+            )
         total += posts
+    if total:
+        runtime.database.scrub()
     return total

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from moodtide.engine import collecting, drop_folder, forgetting, health, rollup, signals
+from moodtide.engine import collecting, drop_folder, forgetting, health, notifying, rollup, signals
 from moodtide.engine.runtime import Runtime
 from moodtide.errors import MoodtideError
 from moodtide.storage import operations
@@ -53,9 +53,10 @@ JOBS = {
     "rollup": Job(rollup.roll_up, 60),
     "detection": Job(signals.detect_signals, 3_600),
     "retention": Job(forgetting.apply_retention, 3_600),
+    "notices": Job(notifying.send_notices, 60, notifying.destinations, "`urls` under [notices]"),
     "kafka": Job(health.tend_kafka, 60, lambda runtime: runtime.settings.kafka.servers, "--kafka"),
 }
-AFTER_INGESTION = "rollup", "detection", "retention"
+AFTER_INGESTION = "rollup", "detection", "retention", "notices"
 
 
 def job_named(name: str) -> Job:
@@ -103,5 +104,10 @@ def run_job(runtime: Runtime, name: str, *, wait: bool = True, scheduled: bool =
 def run_after_ingestion(runtime: Runtime, *, only_due: bool = False) -> None:
     """With no scheduler, this is what keeps rates current and makes text expire."""
     for name in AFTER_INGESTION:
-        if not only_due or due_at(runtime, name) <= runtime.now():
-            run_job(runtime, name)
+        if JOBS[name].is_set_up(runtime) and not (
+            only_due and due_at(runtime, name) > runtime.now()
+        ):
+            try:
+                run_job(runtime, name)
+            except notifying.UndeliveredError as error:
+                log.warning(error)  # the notices are kept, and the posts are safe

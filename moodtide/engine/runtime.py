@@ -82,9 +82,9 @@ class Runtime:
         if self.stopping.wait(seconds):
             raise StoppedError("stopped before the work was finished")
 
-    def process(self, batches: Sequence[Batch]) -> Tally:
+    def process(self, batches: Sequence[Batch], *, rescore: bool = False) -> Tally:
         rule = self.settings.escalation
-        return step.process(batches, self.database, self.classifier, rule, self.now())
+        return step.process(batches, self.database, self.classifier, rule, self.now(), rescore)
 
     def deliver(self, batch: Batch) -> list[str]:
         """Make a batch durable, in Kafka if there is one. Return the ids that are on their way."""

@@ -61,6 +61,12 @@ class Schedule(_Section, frozen=True):
     every_seconds: dict[str, _Seconds] = {}
 
 
+class Notices(_Section, frozen=True):
+    urls: tuple[str, ...] = ()  # Apprise's
+    digest_hours: Annotated[float, msgspec.Meta(ge=0)] = 0
+    console_url: str = "http://127.0.0.1:8000"
+
+
 class Metrics(_Section, frozen=True):
     host: str = "127.0.0.1"
 
@@ -75,6 +81,7 @@ class Settings(_Section, frozen=True):
     kafka: Kafka = Kafka()
     collect: Collect = Collect()
     schedule: Schedule = msgspec.field(default_factory=Schedule)
+    notices: Notices = Notices()
     metrics: Metrics = Metrics()
 
     @property

@@ -15,18 +15,22 @@ from moodtide.aggregator.copies import fingerprint
 from moodtide.aggregator.escalation import Rule, find_episodes
 from moodtide.aggregator.reconciliation import reconcile
 from moodtide.classifier.inference import Classifier
-from moodtide.records import Alert, Batch, Episode, Tally, shard_of
+from moodtide.records import AUDIT_KEY_SUFFIX, Alert, Batch, Episode, Tally, shard_of
 from moodtide.storage import catalogue, episodes, ledger
 from moodtide.storage.database import Database, lock_shards
 from moodtide.storage.posts import store_posts
 
-_AUDIT_KEY_SUFFIX = "00"  # keys are uniform hexadecimal, so this keeps the text of 1 post in 256
 _AUTHORS_PER_QUERY = 500
 _FRAME = attrgetter("frame", "aggregate_only")
 
 
 def process(
-    batches: Sequence[Batch], database: Database, classifier: Classifier, rule: Rule, now: datetime
+    batches: Sequence[Batch],
+    database: Database,
+    classifier: Classifier,
+    rule: Rule,
+    now: datetime,
+    rescore: bool = False,
 ) -> Tally:
     """Commit the batches in one transaction, and return their records' outcomes.
 
@@ -54,7 +58,7 @@ def process(
                 posts = posts.with_columns(text=None, fingerprint=None)
             frame_id = catalogue.frame_id(connection, frame, aggregate_only)
             tally, authors = store_posts(
-                connection, frame_id, posts.with_columns(model_id=model_id), now
+                connection, frame_id, posts.with_columns(model_id=model_id), now, rescore
             )
             tally = sum((batch.tally for batch in framed), tally)
             ledger.record_outcomes(connection, frame_id, tally, now)
@@ -114,11 +118,12 @@ def score_batches(batches: Collection[Batch], classifier: Classifier) -> pl.Data
             ),
         ]
     )
-    is_audited = pl.col("key").str.ends_with(_AUDIT_KEY_SUFFIX)
+    is_audited = pl.col("key").str.ends_with(AUDIT_KEY_SUFFIX)
     return rows.with_columns(
         scores["depression"],
         scores["anxiety"],
         scores["symptoms"],
+        scores["unfamiliar"],
         confidence=1 - scores["p_normal"],
         personal=personal_score(pl.col("cues")),
         text=pl.when(is_audited | is_positive).then("text"),

@@ -10,6 +10,7 @@ from moodtide.ingest.delimited import read_rows
 from moodtide.ingest.entries import Reject
 from moodtide.ingest.files import open_lines
 from moodtide.records import LABELS, SYMPTOM_BITS, SYMPTOMS
+from moodtide.spreadsheets import as_written
 
 _LABEL_SPELLINGS = {name: name for name in LABELS} | {
     str(number): name
@@ -42,7 +43,7 @@ def read_examples(path: Path, label: str | None = None) -> pl.DataFrame:
             line, cells = row
             examples.append(
                 (
-                    cells["text"],
+                    as_written(cells["text"]),
                     label or _label(cells, line),
                     _weight(cells.get("weight") or "1", line),
                     cells.get("author_id", "").strip() or None,

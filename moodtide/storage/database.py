@@ -22,7 +22,6 @@ _SQLITE_PRAGMAS = (
     "journal_mode = WAL",
     "synchronous = FULL",  # a commit must outlive a power cut, since a cursor moves after it
     "secure_delete = ON",  # expired text is overwritten, not left in free pages
-    "temp_store = MEMORY",
     "cache_size = -65536",  # KiB
 )
 
@@ -129,6 +128,20 @@ class Database:
                     f"the pseudonym key in {key_file} is not the one that {self.name} was made "
                     "with. Restore that key, or name its file in MOODTIDE_KEY_FILE"
                 )
+
+    def scrub(self) -> None:
+        """Leave no copy of deleted rows in SQLite's file or its write-ahead log.
+
+        `secure_delete` clears a row where it lies, but not the copies that splitting a page left.
+        """
+        if self.is_sqlite:
+            with self.reading() as connection:
+                connection.exec_driver_sql("VACUUM")
+                if connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar():
+                    raise DatabaseUnavailableError(
+                        "the rows are deleted, but a reader keeps them in the write-ahead log "
+                        "until it ends its transaction"
+                    )
 
     def installation_name(self) -> str:
         with self.reading() as connection:

@@ -10,6 +10,7 @@ from operator import itemgetter
 import sqlalchemy as sa
 
 from moodtide.records import Alert, Episode, Observation, day_number, midnight, moment
+from moodtide.storage import outbox
 from moodtide.storage.database import statement
 from moodtide.storage.tables import episodes, installation, periods, posts
 
@@ -28,7 +29,9 @@ def alerts_of(connection: sa.Connection, authors: Sequence[str]) -> defaultdict[
     alerts = defaultdict(list)
     for row in connection.execute(episodes.select().where(episodes.c.author.in_(authors))):
         episode = Episode(*(getattr(row, name) for name in _EPISODE_FIELDS))
-        alerts[row.author].append(Alert(row.alert_id, row.case_id, episode, row.standing))
+        alerts[row.author].append(
+            Alert(row.alert_id, row.case_id, episode, row.standing, row.verdict)
+        )
     return alerts
 
 
@@ -42,7 +45,7 @@ def save_alerts(
     """Write changes to the alerts in `before`, and raise an alert for each new episode."""
     if not changed and not new:
         return
-    numbers = iter(_take_sequence_numbers(connection, len(changed) + len(new)))
+    numbers = iter(take_sequence_numbers(connection, len(changed) + len(new)))
     was = {alert.id: _as_shown(alert) for alert in before}
     extended, corrected = [], []
     for alert in changed:
@@ -64,6 +67,12 @@ def save_alerts(
     ]
     if raised:
         connection.execute(episodes.insert(), raised)
+        news = [row for row in raised if outbox.is_news(row["raised_at"], now)]
+        outbox.add(
+            connection,
+            [(r["seq"], r["alert_id"], f"{r['priority']} {r['syndrome']} alert") for r in news],
+            now,
+        )
 
 
 def mark_quiet(connection: sa.Connection, quiet_days: int) -> None:
@@ -88,7 +97,12 @@ def mark_quiet(connection: sa.Connection, quiet_days: int) -> None:
 
 def lock_alerts(connection: sa.Connection) -> None:
     """Whatever changes episodes holds the counter's lock first, so that none can deadlock."""
-    _take_sequence_numbers(connection, 0)
+    take_sequence_numbers(connection, 0)
+
+
+def authors_with_positives(connection: sa.Connection) -> list[str]:
+    positive = sa.select(posts.c.author).where(posts.c.fingerprint.is_not(None))
+    return list(connection.scalars(positive.distinct().order_by(posts.c.author)))
 
 
 def with_positive_history(connection: sa.Connection, authors: set[str]) -> set[str]:
@@ -105,7 +119,7 @@ def _as_shown(alert: Alert) -> tuple[object, ...]:
     return alert.standing, *(v for name, v in vars(alert.episode).items() if name not in hidden)
 
 
-def _take_sequence_numbers(connection: sa.Connection, count: int) -> range:
+def take_sequence_numbers(connection: sa.Connection, count: int) -> range:
     """The row stays locked until commit, so a later number never becomes visible first."""
     last_seq = installation.c.last_seq
     take = installation.update().values(last_seq=last_seq + count).returning(last_seq)

@@ -1,7 +1,6 @@
 """Remove authors and posts, leaving tombstones that keep a replay from bringing them back."""
 
 from collections.abc import Collection
-from datetime import datetime
 
 import sqlalchemy as sa
 
@@ -37,7 +36,8 @@ def erase(
     ]
     frame_ids = list(connection.scalars(sa.select(tables.frames.c.id)))
     for author, key, at in gone:
-        connection.execute(tables.evidence.delete().filter_by(author=author, key=key))
+        for table in tables.evidence, tables.corrections:
+            connection.execute(table.delete().filter_by(author=author, key=key))
         seen = sightings.delete().filter_by(day=at // DAY_SECONDS, author=author, key=key)
         seen = seen.where(sightings.c.frame_id.in_(frame_ids))
         for mark in connection.execute(seen.returning(*sightings.c["frame_id", "day"])).all():
@@ -48,9 +48,5 @@ def erase(
     alert_ids = list(connection.scalars(theirs.returning(episodes.c.alert_id)))
     notes = tables.audit_entries.update().where(tables.audit_entries.c.alert_id.in_(alert_ids))
     connection.execute(notes.values(note=""))
+    connection.execute(tables.notices.delete().where(tables.notices.c.alert_id.in_(alert_ids)))
     return len(gone), {author for author, _, _ in gone}
-
-
-def audit_erasure(connection: sa.Connection, actor: str, posts: int, now: datetime) -> None:
-    entry = {"at": now, "actor": actor, "action": "erase", "note": f"{posts} posts"}
-    connection.execute(tables.audit_entries.insert(), entry)

@@ -19,18 +19,20 @@ _KNOWN = pl.Schema(
         "key": pl.String(),
         "stored_at": pl.Int64(),
         "stored_revision": pl.Int64(),
+        "stored_model_id": pl.Int64(),
         "sighted": pl.Int8(),
     }
 )
 
 
 def store_posts(
-    connection: sa.Connection, frame_id: int, scored: pl.DataFrame, now: datetime
+    connection: sa.Connection, frame_id: int, scored: pl.DataFrame, now: datetime, rescore: bool
 ) -> tuple[Tally, set[str]]:
     """Return the posts' outcomes, and the authors whose episodes may have changed.
 
     `scored` has the columns of the posts table, and `text` where it is to be kept as evidence.
     Of several versions of a post, the one with the highest (at, revision) stands.
+    With `rescore`, a post that another model scored is replaced too.
     """
     tally: Tally = Counter()
     sealed = [day_number(day) for day in sealed_days(connection, frame_id)]
@@ -55,6 +57,8 @@ def store_posts(
     supersedes = (at > stored_at) | (at == stored_at) & (
         pl.col("revision") > pl.col("stored_revision")
     )
+    if rescore:
+        supersedes |= (at == stored_at) & (pl.col("model_id") != pl.col("stored_model_id"))
     edited = incoming.filter(supersedes)
     written = incoming.filter(is_new | supersedes)
     _retire(connection, edited)
@@ -70,8 +74,9 @@ def store_posts(
 
     tally[Outcome.STORED, ""] = len(written) - len(edited)
     tally[Outcome.DUPLICATE, ""] = len(scored) - tally.total()
-    touched = set(connection.scalars(statement("touched_authors"))) & set(written["author"])
-    return tally, touched | set(edited["author"])
+    if len(written) != len(latest) or len(edited):
+        _stage(connection, written)
+    return tally, {*connection.scalars(statement("touched_authors")), *edited["author"]}
 
 
 def _stage(connection: sa.Connection, posts: pl.DataFrame) -> None:
@@ -83,14 +88,19 @@ def _stage(connection: sa.Connection, posts: pl.DataFrame) -> None:
 
 
 def _retire(connection: sa.Connection, edited: pl.DataFrame) -> None:
-    """Remove the versions that edits replace. Every frame's sighting moves to the edit's day."""
-    edits = edited.select(
-        *_IDENTITY, old_day=pl.col("stored_at") // DAY_SECONDS, day=pl.col("at") // DAY_SECONDS
-    ).to_dicts()
-    if not edits:
+    """Remove the versions that are replaced. Every frame's sighting moves to an edit's day."""
+    if edited.is_empty():
         return
-    for table in tables.posts, tables.evidence:
-        is_edited = (table.c[name] == sa.bindparam(name) for name in _IDENTITY)
-        connection.execute(table.delete().where(*is_edited), edits)
-    connection.execute(statement("mark_edited_days"), edits)
-    connection.execute(statement("move_sightings"), edits)
+    _stage(connection, edited)
+    connection.execute(statement("mark_incoming_days"))
+    for table in "posts", "evidence":
+        connection.exec_driver_sql(
+            f"DELETE FROM {table} WHERE (author, key) IN (SELECT author, key FROM incoming)"
+        )
+    days = {"old_day": pl.col("stored_at") // DAY_SECONDS, "day": pl.col("at") // DAY_SECONDS}
+    if (
+        moves := edited.select(*_IDENTITY, **days)
+        .filter(pl.col("old_day") != pl.col("day"))
+        .to_dicts()
+    ):
+        connection.execute(statement("move_sightings"), moves)

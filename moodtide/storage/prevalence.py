@@ -7,7 +7,7 @@ from datetime import date
 import polars as pl
 import sqlalchemy as sa
 
-from moodtide.records import Coverage, Period, Unit, day_number, day_of
+from moodtide.records import Coverage, Period, Row, Unit, day_number, day_of
 from moodtide.storage.bulk import insert_rows, read_rows
 from moodtide.storage.database import statement
 from moodtide.storage.tables import (
@@ -15,6 +15,7 @@ from moodtide.storage.tables import (
     batches,
     day_volumes,
     dirty_days,
+    frames,
     headcounts,
     periods,
     rates,
@@ -111,3 +112,32 @@ def replace_coverage(
 def complete_days(connection: sa.Connection, frame_id: int) -> set[date]:
     whole = {"frame_id": frame_id, "unit": Unit.DAY, "coverage": Coverage.COMPLETE}
     return set(connection.scalars(sa.select(periods.c.start).filter_by(**whole)))
+
+
+def weekly_means(connection: sa.Connection, weeks: int, people_over: int) -> list[Row]:
+    """The latest weeks' mean `confidence` and `unfamiliar` share, over all frames' people."""
+    people = sa.func.sum(headcounts.c.active)
+    means = (
+        sa.cast(sa.func.sum(column) / people, sa.Double).label(column.name)
+        for column in headcounts.c["confidence", "unfamiliar"]
+    )
+    query = (
+        sa.select(headcounts.c.start.label("week"), *means)
+        .where(headcounts.c.frame_id.in_(sa.select(frames.c.id)), headcounts.c.unit == Unit.WEEK)
+        .group_by(headcounts.c.start)
+        .having(people > people_over)
+    )
+    latest = connection.execute(query.order_by(headcounts.c.start.desc()).limit(weeks))
+    return [row._asdict() for row in latest][::-1]
+
+
+def latest_period(connection: sa.Connection) -> tuple[str, date] | None:
+    """The frame with the most posts on the last day that has any, and that day."""
+    latest = sa.select(frames.c.name, day_volumes.c.day).join(
+        frames, frames.c.id == day_volumes.c.frame_id
+    )
+    order = day_volumes.c.day.desc(), day_volumes.c.posts.desc()
+    row = connection.execute(
+        latest.where(day_volumes.c.posts > 0).order_by(*order).limit(1)
+    ).first()
+    return row and (row.name, row.day)

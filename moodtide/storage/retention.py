@@ -8,6 +8,7 @@ import sqlalchemy as sa
 
 from moodtide.records import DAY_SECONDS
 from moodtide.storage.database import statement
+from moodtide.storage.tables import corrections, evidence
 
 _Days = Annotated[int, msgspec.Meta(ge=0, le=365)]
 
@@ -23,4 +24,9 @@ def expire_text(connection: sa.Connection, retention: Retention, now: datetime) 
         "cutoff": int(now.timestamp()) - retention.text_days * DAY_SECONDS,
         "open_case_cutoff": int(now.timestamp()) - retention.open_case_text_days * DAY_SECONDS,
     }
-    return connection.execute(statement("expire_text"), cutoffs).rowcount
+    expired = connection.execute(statement("expire_text"), cutoffs).rowcount
+    has_text = sa.exists().where(
+        *(evidence.c[name] == corrections.c[name] for name in ("author", "key"))
+    )
+    connection.execute(corrections.delete().where(~has_text))
+    return expired

@@ -6,8 +6,10 @@ from datetime import date, datetime
 import polars as pl
 import sqlalchemy as sa
 
-from moodtide.records import ALL_REGIONS, Signal, day_number
+from moodtide.records import ALL_REGIONS, Signal, day_number, midnight, moment
+from moodtide.storage import outbox
 from moodtide.storage.bulk import read_rows
+from moodtide.storage.episodes import take_sequence_numbers
 from moodtide.storage.tables import evidence, posts, sightings, signal_runs
 
 _TEXTS_MAX = 50_000
@@ -30,6 +32,10 @@ def replace_signals(
             old.words if old and old.last_day == signal.last_day and old.words else words_of(signal)
         )
         created_at = old.created_at if old else now
+        if not old and outbox.is_news(moment(midnight(signal.last_day)), now):
+            (seq,) = take_sequence_numbers(connection, 1)
+            summary = f"{signal.syndrome} signal in {signal.region} since {signal.first_day}"
+            outbox.add(connection, [(seq, None, summary)], now)
         rows.append(
             signal._asdict() | {"frame_id": frame_id, "words": words, "created_at": created_at}
         )

@@ -94,6 +94,7 @@ posts = Table(
     _required("cues", Integer),
     _required("personal", Integer),
     _required("symptoms", Integer),
+    _required("unfamiliar", Integer),  # the percentage of its tokens that are not whole known words
     _required("model_id", Integer),
     _required("depression", Boolean),
     _required("anxiety", Boolean),
@@ -127,6 +128,15 @@ evidence = Table(
     _required("text", Text),
     _required("arrived_at", BigInteger),
     Index("evidence_by_arrival", "arrived_at"),
+)
+
+# An operator's label for a post. It is for training, and changes no stored score.
+corrections = Table(
+    "corrections",
+    metadata,
+    _key("author", Pseudonym),
+    _key("key", Pseudonym),
+    _required("label", Text),
 )
 
 # Append-only, so that writers never wait for each other. The roll-up job empties it.
@@ -169,10 +179,12 @@ episodes = Table(
     _required("standing", Boolean),
     _required("quiet", Boolean),
     Column("verdict", Text),  # the latest
+    Column("assignee", Text),
     _required("created_at", UtcTime),
     _required("updated_at", UtcTime),
     _required("seq", BigInteger),
     Index("episodes_by_author", "author"),
+    Index("episodes_by_case", "case_id"),
     Index("episodes_by_seq", "seq", unique=True),
 )
 
@@ -205,6 +217,7 @@ headcounts = Table(
     _required("first_model", Integer),
     _required("last_model", Integer),
     *(_required(name, BigInteger) for name in ("active", "posts", *MEASURES)),
+    *(_required(name, Double) for name in ("confidence", "unfamiliar")),  # sums of authors' means
     sqlite_with_rowid=False,
 )
 
@@ -300,7 +313,7 @@ heartbeats = Table(
     _required("detail", Text),
 )
 
-# Evidence read, verdicts given and erasures made.
+# Evidence read, and every change that a person makes.
 audit_entries = Table(
     "audit_entries",
     metadata,
@@ -312,4 +325,37 @@ audit_entries = Table(
     Column("verdict", Text),
     _required("note", Text),
     Index("audit_by_alert", "alert_id"),
+)
+
+# The outbox. A notice commits with what it tells of, and `seq` is in commit order.
+notices = Table(
+    "notices",
+    metadata,
+    _key("seq", BigInteger),
+    _required("created_at", UtcTime),
+    Column("alert_id", BigInteger),
+    _required("summary", Text),
+)
+
+# How far each destination has been told. Its URL holds a secret, so it goes by a hash.
+notice_cursors = Table(
+    "notice_cursors",
+    metadata,
+    _key("destination", Text),
+    _required("seq", BigInteger),
+    Column("sent_at", UtcTime),
+)
+
+users = Table(
+    "users", metadata, _key("name", Text), _required("role", Text), Column("password_hash", Text)
+)
+
+# Sessions, one-time links and API tokens, each by the hash of its secret.
+tokens = Table(
+    "tokens",
+    metadata,
+    _key("hash", Text),
+    _required("user_name", Text),
+    _required("kind", Text),
+    _required("expires_at", UtcTime),
 )

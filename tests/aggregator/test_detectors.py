@@ -28,11 +28,15 @@ def detect(*arguments):
 @pytest.mark.parametrize(
     ("name", "method", "reference", "bound", "alarm", "tolerance"),
     [
-        *((n, f"ears-{c}", "ears", f"{c}_upperbound", f"{c}_alarm", 1e-6) for n in REAL for c in ("c1", "c2", "c3")),
+        *(
+            (n, f"ears-{c}", "ears", f"{c}_upperbound", f"{c}_alarm", 1e-6)
+            for n in REAL
+            for c in ("c1", "c2", "c3")
+        ),
         *((n, "farrington", "farrington", "upperbound", "alarm", 1e-3) for n in WEEKLY),
         *((n, "cusum", "glrnb", "cusum_upperbound", "cusum_alarm", 1e-3) for n in REAL),
     ],
-)  # fmt: skip
+)
 def test_it_matches_r_surveillance(shared_data, name, method, reference, bound, alarm, tolerance):
     theirs = pl.read_csv(shared_data / f"series/{name}.{reference}.csv", infer_schema_length=None)
     ours = detect(shared_data / f"series/{name}.csv", method)

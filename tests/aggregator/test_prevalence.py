@@ -78,7 +78,10 @@ def test_change_is_given_only_between_whole_periods_of_one_model():
 
 
 def test_the_us_figure_is_weighted_by_population():
-    others = [(0, f"US-{state}", 100, 20, 1) for state in ["CA", "TX", "FL", "NY", "PA", "IL", "OH", "GA", "NC"]]
+    others = [
+        (0, f"US-{state}", 100, 20, 1)
+        for state in ["CA", "TX", "FL", "NY", "PA", "IL", "OH", "GA", "NC"]
+    ]
     found = rates(*others, (0, "US-WY", 2_000, 1_600, 1))
     assert found[0, "US"]["rate"] > 0.6
     assert found[0, "US-weighted"]["rate"] == pytest.approx(0.2, abs=0.01)
@@ -97,7 +100,7 @@ def test_the_raw_interval_is_wilsons(positive, total):
 @pytest.mark.parametrize("posting", [pytest.param(3.5, id="a day"), pytest.param(2.5, id="a week")])
 def test_corrected_intervals_cover_the_true_share_of_authors(authors, share, posting):
     """The simulation breaks the method's assumptions: a heavy tail of posts, authors who differ in
-    how often they repeat and in how often they are misread, and error rates that are re-measured."""
+    how often they repeat and in how often they are misread, and error rates that are estimates."""
     random, covered, trials = np.random.default_rng(0), 0, 1_000
     for _ in range(trials):
         posts = np.minimum(random.zipf(posting, authors), 50)

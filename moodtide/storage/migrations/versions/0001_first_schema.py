@@ -36,6 +36,13 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id"),
     )
     op.create_table(
+        "corrections",
+        sa.Column("author", _PSEUDONYM, autoincrement=False, nullable=False),
+        sa.Column("key", _PSEUDONYM, autoincrement=False, nullable=False),
+        sa.Column("label", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("author", "key"),
+    )
+    op.create_table(
         "day_volumes",
         sa.Column("frame_id", sa.Integer(), autoincrement=False, nullable=False),
         sa.Column("day", sa.Date(), autoincrement=False, nullable=False),
@@ -64,12 +71,14 @@ def upgrade() -> None:
         sa.Column("standing", sa.Boolean(), nullable=False),
         sa.Column("quiet", sa.Boolean(), nullable=False),
         sa.Column("verdict", sa.Text(), nullable=True),
+        sa.Column("assignee", sa.Text(), nullable=True),
         sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
         sa.Column("updated_at", sa.DateTime(timezone=True), nullable=False),
         sa.Column("seq", sa.BigInteger(), nullable=False),
         sa.PrimaryKeyConstraint("alert_id"),
     )
     op.create_index("episodes_by_author", "episodes", ["author"], unique=False)
+    op.create_index("episodes_by_case", "episodes", ["case_id"], unique=False)
     op.create_index("episodes_by_seq", "episodes", ["seq"], unique=True)
     op.create_table(
         "evidence",
@@ -112,6 +121,8 @@ def upgrade() -> None:
         sa.Column("worry", sa.BigInteger(), nullable=False),
         sa.Column("panic_attack", sa.BigInteger(), nullable=False),
         sa.Column("diagnosis_or_treatment", sa.BigInteger(), nullable=False),
+        sa.Column("confidence", sa.Double(), nullable=False),
+        sa.Column("unfamiliar", sa.Double(), nullable=False),
         sa.PrimaryKeyConstraint("frame_id", "unit", "start", "region"),
         sqlite_with_rowid=False,
     )
@@ -163,6 +174,21 @@ def upgrade() -> None:
         sa.UniqueConstraint("version"),
     )
     op.create_table(
+        "notice_cursors",
+        sa.Column("destination", sa.Text(), autoincrement=False, nullable=False),
+        sa.Column("seq", sa.BigInteger(), nullable=False),
+        sa.Column("sent_at", sa.DateTime(timezone=True), nullable=True),
+        sa.PrimaryKeyConstraint("destination"),
+    )
+    op.create_table(
+        "notices",
+        sa.Column("seq", sa.BigInteger(), autoincrement=False, nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("alert_id", sa.BigInteger(), nullable=True),
+        sa.Column("summary", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("seq"),
+    )
+    op.create_table(
         "periods",
         sa.Column("frame_id", sa.Integer(), autoincrement=False, nullable=False),
         sa.Column("unit", sa.Text(), autoincrement=False, nullable=False),
@@ -182,6 +208,7 @@ def upgrade() -> None:
         sa.Column("cues", sa.Integer(), nullable=False),
         sa.Column("personal", sa.Integer(), nullable=False),
         sa.Column("symptoms", sa.Integer(), nullable=False),
+        sa.Column("unfamiliar", sa.Integer(), nullable=False),
         sa.Column("model_id", sa.Integer(), nullable=False),
         sa.Column("depression", sa.Boolean(), nullable=False),
         sa.Column("anxiety", sa.Boolean(), nullable=False),
@@ -270,9 +297,24 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("day", "frame_id"),
     )
     op.create_table(
+        "tokens",
+        sa.Column("hash", sa.Text(), autoincrement=False, nullable=False),
+        sa.Column("user_name", sa.Text(), nullable=False),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("expires_at", sa.DateTime(timezone=True), nullable=False),
+        sa.PrimaryKeyConstraint("hash"),
+    )
+    op.create_table(
         "tombstones",
         sa.Column("pseudonym", _PSEUDONYM, autoincrement=False, nullable=False),
         sa.PrimaryKeyConstraint("pseudonym"),
         sqlite_with_rowid=False,
+    )
+    op.create_table(
+        "users",
+        sa.Column("name", sa.Text(), autoincrement=False, nullable=False),
+        sa.Column("role", sa.Text(), nullable=False),
+        sa.Column("password_hash", sa.Text(), nullable=True),
+        sa.PrimaryKeyConstraint("name"),
     )
     op.execute("INSERT INTO installation (id, last_seq) VALUES (1, 0)")

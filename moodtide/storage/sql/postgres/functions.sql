@@ -24,8 +24,10 @@ BEGIN
     ORDER BY p.at;
 END $$;
 
--- Returns the alert's new seq.
-CREATE OR REPLACE FUNCTION give_verdict(alert bigint, verdict text, note text DEFAULT '')
+-- Returns the alert's new seq. To replace a verdict, give the seq of the alert as you saw it.
+CREATE OR REPLACE FUNCTION give_verdict(
+    alert bigint, verdict text, note text DEFAULT '', seen_seq bigint DEFAULT NULL
+)
 RETURNS bigint
 LANGUAGE plpgsql SECURITY DEFINER SET search_path FROM CURRENT AS $$
 DECLARE
@@ -37,9 +39,9 @@ BEGIN
     END IF;
     UPDATE installation SET last_seq = last_seq + 1 RETURNING last_seq INTO new_seq;
     UPDATE episodes SET verdict = give_verdict.verdict, seq = new_seq, updated_at = now()
-    WHERE alert_id = alert;
+    WHERE alert_id = alert AND (episodes.verdict IS NULL OR seq = seen_seq);
     IF NOT FOUND THEN
-        RAISE 'there is no alert %', alert;
+        RAISE 'there is no alert %, or it has a verdict that you have not seen', alert;
     END IF;
     INSERT INTO audit_entries (at, actor, action, alert_id, verdict, note)
     VALUES (now(), session_user, 'give_verdict', alert, verdict, coalesce(note, ''));

@@ -6,5 +6,5 @@ SELECT alert_id, author, syndrome, raised_at, onset,
         WHEN verdict IS NOT NULL THEN 'reviewed'
         ELSE 'open'
     END AS status,
-    reason, case_id, region, priority, verdict, model, created_at, updated_at, seq
+    reason, case_id, region, priority, verdict, assignee, model, created_at, updated_at, seq
 FROM episodes

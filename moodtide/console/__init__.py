@@ -1,0 +1,1 @@
+"""The operator's web console, its JSON API, and the weekly report."""

@@ -1,0 +1,73 @@
+"""One alert, with its evidence and its author's history; and the labelling of single posts."""
+
+from statistics import fmean
+from typing import Annotated
+
+from fastapi import APIRouter, Form, Response
+
+from moodtide.aggregator.disclosure import SUPPRESSED_UP_TO
+from moodtide.classifier.attribution import word_weights
+from moodtide.console import portrait
+from moodtide.console.pages.queue import Text, operators
+from moodtide.console.visits import Operator, redirect
+from moodtide.engine import casework
+from moodtide.records import LABELS, Verdict
+from moodtide.storage import episodes, prevalence, relations
+from moodtide.storage.casework import audit_trail
+
+router = APIRouter()
+
+_Pseudonym = Annotated[str, Form(pattern="^[0-9a-f]{16}$")]
+_POSTS_READ, _POSTS_SHOWN = 200, 12
+_TRAIL_SHOWN, _WEEKS_COMPARED = 12, 52
+
+
+@router.get("/alerts/{alert_id}")
+def case(visit: Operator, alert_id: int, after: int | None = None) -> Response:
+    runtime = visit.runtime
+    evidence = casework.read_evidence(runtime, alert_id, visit.user.name, _POSTS_READ)
+    with runtime.database.reading() as connection:
+        alert = casework.find_alert(connection, alert_id)
+        history = dict(episodes.histories(connection, [alert["author"]])).get(alert["author"])
+        theirs = relations.alerts(connection, author=alert["author"])
+        trail = audit_trail(connection, [other["alert_id"] for other in theirs], _TRAIL_SHOWN)
+        everyone = prevalence.weekly_means(connection, _WEEKS_COMPARED, SUPPRESSED_UP_TO)
+    shown = evidence[:_POSTS_SHOWN]
+    weights = word_weights(runtime.classifier, [post["text"] for post in shown])
+    views = history and {
+        "risk": portrait.risk(history, alert, runtime.settings.escalation.min_confidence),
+        "volume": portrait.volume(history),
+        "hours": portrait.hours(history),
+        "symptoms": portrait.symptoms(history),
+        "posts": len(history),
+        "own_mean": fmean(post.confidence for post in history),
+    }
+    return visit.page(
+        "case.html",
+        alert=alert,
+        after=after,
+        evidence=list(zip(shown, weights, strict=True)),
+        more_evidence=len(evidence) > len(shown),
+        views=views,
+        cloud=portrait.word_cloud([post["text"] for post in evidence]),
+        mean_of_all=fmean(week["confidence"] for week in everyone) if everyone else None,
+        other_alerts=[other for other in theirs if other["alert_id"] != alert_id],
+        trail=trail,
+        operators=operators(visit),
+        verdicts=Verdict,
+        labels=LABELS,
+    )
+
+
+@router.get("/sample")
+def sample(visit: Operator) -> Response:
+    posts = casework.read_audit_sample(visit.runtime, visit.user.name, _POSTS_SHOWN)
+    return visit.page("sample.html", posts=posts, labels=LABELS)
+
+
+@router.post("/corrections")
+def correct(
+    visit: Operator, author: _Pseudonym, key: _Pseudonym, label: Text, back: Text
+) -> Response:
+    casework.correct_post(visit.runtime, author, key, label, visit.user.name)
+    return redirect(back)

@@ -1,0 +1,59 @@
+"""What needs attention, and whether the pipeline can be believed."""
+
+from datetime import timedelta
+from typing import Any
+
+import sqlalchemy as sa
+from fastapi import APIRouter, Response
+
+from moodtide.console.json_api import Name
+from moodtide.console.summaries import summarise
+from moodtide.console.visits import Anyone, Operator
+from moodtide.engine.health import UNHEALTHY
+from moodtide.storage import casework, prevalence, relations
+from moodtide.storage.casework import Queue
+
+router = APIRouter()
+
+_ALERTS_SHOWN, _SIGNALS_SHOWN = 6, 6
+_SIGNAL_IS_OPEN_FOR = timedelta(days=14)
+
+
+@router.get("/")
+def overview(visit: Anyone, frame: Name = None) -> Response:
+    with visit.runtime.database.reading() as connection:
+        if not (latest := prevalence.latest_period(connection)):
+            return visit.page("overview.html", health=_health(connection), **_attention(connection))
+        frame, last_day = frame or latest[0], latest[1]
+        signals = relations.signals(connection)[::-1]
+        return visit.page(
+            "overview.html",
+            frame=frame,
+            frames=relations.frame_names(connection),
+            last_day=last_day,
+            summaries=summarise(connection, frame, last_day),
+            signals=signals[:_SIGNALS_SHOWN],
+            open_signals=sum(last_day - s["last_day"] <= _SIGNAL_IS_OPEN_FOR for s in signals),
+            health=_health(connection),
+            **(_attention(connection) if visit.user.sees_authors else {}),
+        )
+
+
+@router.get("/attention")
+def attention(visit: Operator) -> Response:
+    """The part of the overview that the page asks for again every few seconds."""
+    with visit.runtime.database.reading() as connection:
+        return visit.page("attention.html", **_attention(connection))
+
+
+def _attention(connection: sa.Connection) -> dict[str, Any]:
+    alerts, total = casework.queue(connection, Queue(), _ALERTS_SHOWN)
+    newest, _ = casework.queue(connection, Queue(order="newest"), _ALERTS_SHOWN // 2)
+    _, urgent = casework.queue(connection, Queue(priority="urgent"), 0)
+    pressing = [alert for alert in alerts if alert not in newest][: _ALERTS_SHOWN - len(newest)]
+    return {"alerts": pressing + newest, "open_alerts": total, "urgent_alerts": urgent}
+
+
+def _health(connection: sa.Connection) -> dict[str, Any]:
+    rows = relations.health(connection)
+    return {"rows": rows, "broken": [row for row in rows if row["status"] in UNHEALTHY]}

@@ -1,0 +1,78 @@
+"""The alert queue, and the verdicts and assignments made from it or from a case."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Form, HTTPException, Query, Response
+
+from moodtide.console.json_api import Name
+from moodtide.console.visits import Operator, Visit, accounts_of, redirect
+from moodtide.engine import casework
+from moodtide.records import Verdict
+from moodtide.storage.casework import Order, Queue, queue
+
+router = APIRouter()
+
+Text = Annotated[str, Form()]
+_PER_PAGE = 25
+
+
+@router.get("/alerts")
+def alerts(
+    visit: Operator,
+    status: Name = "open",
+    syndrome: Name = "",
+    priority: Name = "",
+    region: Name = "",
+    assignee: Name = "",
+    order: Order = "priority",
+    page: Annotated[int, Query(ge=1, le=10**9)] = 1,
+) -> Response:
+    chosen = Queue(
+        status or "", syndrome or "", priority or "", (region or "").strip(), assignee or "", order
+    )
+    with visit.runtime.database.reading() as connection:
+        found, total = queue(connection, chosen, _PER_PAGE, (page - 1) * _PER_PAGE)
+    pages = max(1, -(-total // _PER_PAGE))
+    return visit.page(
+        "queue.html",
+        alerts=found,
+        total=total,
+        chosen=chosen,
+        page=page,
+        pages=pages,
+        operators=operators(visit),
+        verdicts=Verdict,
+    )
+
+
+@router.post("/alerts/{alert_id}/verdict")
+def give_verdict(
+    visit: Operator,
+    alert_id: int,
+    verdict: Annotated[Verdict, Form()],
+    seq: Annotated[int, Form(ge=0, lt=2**63)],
+    back: Text = "",
+    note: Text = "",
+) -> Response:
+    """With no page to go back to, go on to the most pressing open alert."""
+    casework.give_verdict(visit.runtime, alert_id, verdict, note, visit.user.name, seq)
+    if back:
+        return redirect(back)
+    with visit.runtime.database.reading() as connection:
+        waiting, _ = queue(connection, Queue(), _PER_PAGE)
+    mine = (alert for alert in waiting if alert["assignee"] in (None, visit.user.name))
+    return redirect(next((f"/alerts/{a['alert_id']}?after={alert_id}" for a in mine), "/alerts"))
+
+
+@router.post("/alerts/{alert_id}/assignee")
+def assign(
+    visit: Operator, alert_id: int, back: Text, assignee: Text = "", seen: Text = ""
+) -> Response:
+    if not {assignee} <= {"", *operators(visit)} or not seen.isprintable():
+        raise HTTPException(400, "An alert can be assigned only to an operator.")
+    casework.assign(visit.runtime, alert_id, assignee or None, seen or None, visit.user.name)
+    return redirect(back)
+
+
+def operators(visit: Visit) -> list[str]:
+    return [user.name for user in accounts_of(visit.request).everyone() if user.sees_authors]

@@ -1,0 +1,54 @@
+"""Templates. They escape everything, so a post's text is only ever text."""
+
+from datetime import date, datetime
+from pathlib import Path
+from typing import Any
+
+import jinja2
+from markdown_it import MarkdownIt
+from markupsafe import Markup
+
+STATIC = Path(__file__).parent / "static"
+_WORDS = {
+    "not_own_state": "not their own state",
+    "organisation": "organisation or feed",
+    "all": "all regions",
+}
+_MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable("table")
+
+
+def percent(share: float | None, signed: bool = False) -> str:
+    return "–" if share is None else f"{100 * share:+z.1f} points" if signed else f"{share:.1%}"
+
+
+def when(time: date | None) -> str:
+    if time is None:
+        return "–"
+    day = f"{time.day}\N{NO-BREAK SPACE}{time:%b}\N{NO-BREAK SPACE}{time.year}"
+    return f"{day}, {time:%H:%M}" if isinstance(time, datetime) else day
+
+
+def markdown(text: str) -> Markup:
+    """Its headings go a level below the page's, and a wide table scrolls by keyboard too."""
+    html = _MARKDOWN.render(("\n" + text).replace("\n#", "\n##"))
+    return Markup(html.replace("<table>", '<table tabindex="0">'))
+
+
+_TEMPLATES = jinja2.Environment(
+    loader=jinja2.PackageLoader("moodtide.console"),
+    autoescape=True,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    auto_reload=False,
+)
+_TEMPLATES.filters |= {
+    "percent": percent,
+    "when": when,
+    "markdown": markdown,
+    "number": lambda count: "–" if count is None else f"{count:,}",
+    "words": lambda name: _WORDS.get(name, str(name).replace("_", " ")),
+}
+
+
+def render(template: str, **context: Any) -> str:
+    return _TEMPLATES.get_template(template).render(context)

@@ -1,0 +1,45 @@
+"""What another escalation rule would have raised on the stored history. It changes nothing."""
+
+from collections import Counter
+from collections.abc import Mapping
+
+import msgspec
+
+from moodtide.aggregator.escalation import Rule, find_episodes
+from moodtide.aggregator.reconciliation import reconcile
+from moodtide.errors import MoodtideError
+from moodtide.records import Row, Syndrome, Verdict
+from moodtide.storage import episodes
+from moodtide.storage.database import Database
+
+_AUTHORS_PER_QUERY = 500
+_COLUMNS = "now", "would_be", "added", "dropped", "confirmed_dropped"
+
+
+def what_if(database: Database, current: Rule, changes: Mapping[str, object]) -> list[Row]:
+    try:
+        rule = msgspec.convert(msgspec.structs.asdict(current) | dict(changes), Rule, strict=False)
+    except msgspec.ValidationError as error:
+        raise MoodtideError(
+            f"{error}. The settings are {', '.join(Rule.__struct_fields__)}"
+        ) from error
+    counts: Counter[tuple[str, str]] = Counter()
+    with database.reading() as connection:
+        authors = episodes.authors_with_positives(connection)
+        for start in range(0, len(authors), _AUTHORS_PER_QUERY):
+            some = authors[start : start + _AUTHORS_PER_QUERY]
+            alerts = episodes.alerts_of(connection, some)
+            for author, history in episodes.histories(connection, some):
+                standing = [alert for alert in alerts[author] if alert.standing]
+                changed, new = reconcile(standing, find_episodes(author, history, rule))
+                dropped = [alert for alert in changed if not alert.standing]
+                counts.update((alert.episode.syndrome, "now") for alert in standing)
+                counts.update((episode.syndrome, "added") for episode in new)
+                counts.update((alert.episode.syndrome, "dropped") for alert in dropped)
+                confirmed = (alert for alert in dropped if alert.verdict == Verdict.CONFIRMED)
+                counts.update((alert.episode.syndrome, "confirmed_dropped") for alert in confirmed)
+    for name in Syndrome:
+        counts[name, "would_be"] = (
+            counts[name, "now"] + counts[name, "added"] - counts[name, "dropped"]
+        )
+    return [{"syndrome": str(name)} | {c: counts[name, c] for c in _COLUMNS} for name in Syndrome]
