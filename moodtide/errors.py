@@ -8,6 +8,10 @@ class MoodtideError(Exception):
     """A failure whose message names the cause and, where there is one, the fix."""
 
 
+class PassingError(MoodtideError):
+    """A service cannot be reached or used now. Trying again may work."""
+
+
 @contextmanager
 def needs_extra(extra: str) -> Iterator[None]:
     """Turn a failed import of an optional dependency into the command that installs it."""

@@ -33,6 +33,7 @@ UNKNOWN_REGION = "unknown"
 US_WEIGHTED = "US-weighted"
 MEASURES = ("depression", "anxiety", *SYMPTOMS.values())  # what an author can be positive for
 AUDIT_KEY_SUFFIX = "00"  # keys are uniform hexadecimal, so the audit sample is 1 post in 256
+UNPLACED = 0  # the time of a post with no date or no author, which no rate or alert can use
 SHARDS = 16  # an author's is the first hexadecimal digit of their pseudonym
 
 Row = dict[str, Any]  # of a view, or of a command's output
@@ -85,11 +86,17 @@ class Method(StrEnum):
     COHORT = "cohort"
     STREAM = "stream"
     SAMPLE = "sample"
+    BLUESKY = "bluesky"
+    MASTODON = "mastodon"
     DEMO = "demo"
 
     @property
     def is_stream(self) -> bool:
         return self in (Method.STREAM, Method.SAMPLE, Method.DEMO)
+
+    @property
+    def is_x(self) -> bool:
+        return self not in (Method.BLUESKY, Method.MASTODON, Method.DEMO)
 
 
 class Verdict(StrEnum):
@@ -174,6 +181,14 @@ class Post(msgspec.Struct, frozen=True, gc=False):
     text: str
     cues: int = 0
     region: str = UNKNOWN_REGION
+    edited: int = 0  # the time of this version, where an edit keeps the original's `at`
+
+
+class Deletion(NamedTuple):
+    """Of a post, whose author may be unknown; or, with no `key`, of all that an author wrote."""
+
+    author: str = ""
+    key: str = ""
 
 
 @dataclass(frozen=True)
@@ -185,6 +200,7 @@ class Batch:
     tally: Tally = field(default_factory=Counter)
     id: str = field(default_factory=lambda: uuid4().hex)
     aggregate_only: bool = False  # keep no text, and escalate nobody
+    deletions: list[Deletion] = field(default_factory=list)
 
 
 class Span(NamedTuple):

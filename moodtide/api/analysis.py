@@ -10,8 +10,10 @@ from moodtide.aggregator.detectors import DETECTORS
 from moodtide.aggregator.detectors.series import Series
 from moodtide.errors import MoodtideError
 from moodtide.ingest import places
-from moodtide.ingest.files import read_field
+from moodtide.ingest.containers import naming
+from moodtide.ingest.files import read_table
 from moodtide.ingest.tables import read_counts
+from moodtide.ingest.times import DateOrder
 from moodtide.records import Row
 
 _STEP_DAYS_MAX = 14  # the shortest gap between rows; more than this is neither daily nor weekly
@@ -19,17 +21,25 @@ _LEVELS = "red", "yellow", "blue"  # ESSENCE's
 _SPAN_DAYS_MAX = 200 * 365
 
 
-def detect(series: pl.DataFrame | Path | str, method: str = "default") -> list[Row]:
+def detect(
+    series: pl.DataFrame | Path | str, method: str = "default", *, dates: str | None = None
+) -> list[Row]:
     """A row for each date of a `date`, `count` and optional `total` series, daily or weekly."""
     if method not in DETECTORS:
         raise MoodtideError(f"no method {method!r}: choose from {', '.join(DETECTORS)}")
-    given = series.sort("date") if isinstance(series, pl.DataFrame) else read_counts(Path(series))
-    dates = given["date"].to_numpy().astype("datetime64[D]")
-    days = (dates - dates[0]).astype(int)
+    given = (
+        series.sort("date")
+        if isinstance(series, pl.DataFrame)
+        else read_counts(Path(series), DateOrder(dates) if dates else None)
+    )
+    calendar = given["date"].to_numpy().astype("datetime64[D]")
+    days = (calendar - calendar[0]).astype(int)
     if len(days) > 2 and np.diff(days).min() > _STEP_DAYS_MAX:
         raise MoodtideError("the detectors need a daily or weekly series")
     if days[-1] > _SPAN_DAYS_MAX:
-        raise MoodtideError(f"the series spans over 200 years, from {dates[0]} to {dates[-1]}")
+        raise MoodtideError(
+            f"the series spans over 200 years, from {calendar[0]} to {calendar[-1]}"
+        )
     step = 1 if (days % 7).any() else 7
     rows = days // step
 
@@ -40,10 +50,10 @@ def detect(series: pl.DataFrame | Path | str, method: str = "default") -> list[R
 
     count = on_grid("count")
     total = on_grid("total") if "total" in given.columns else None
-    found = DETECTORS[method](Series(dates[0] + step * np.arange(len(count)), count, total))
+    found = DETECTORS[method](Series(calendar[0] + step * np.arange(len(count)), count, total))
     judged = np.isfinite(found.upper)
     result = {
-        "date": dates,
+        "date": calendar,
         "count": given["count"].cast(pl.Float64 if np.nansum(count % 1) else pl.Int64),
         "expected": np.where(judged, found.expected, np.nan)[rows],
         "upper": np.where(judged, found.upper, np.nan)[rows],
@@ -65,4 +75,7 @@ def locate(locations: Iterable[str] | str) -> Iterator[Row]:
 
 
 def locate_file(file: Path | str) -> Iterator[Row]:
-    return locate(read_field(Path(file), "location"))
+    with naming(file):
+        yield from locate(
+            row.get("location", "") for _, row in read_table(Path(file), ["location"])
+        )

@@ -1,5 +1,6 @@
 """Use, measure and train the classifier."""
 
+import logging
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from pathlib import Path
@@ -9,9 +10,11 @@ from moodtide.classifier.inference import Classifier
 from moodtide.classifier.recipe import Recipe
 from moodtide.engine.feeding import RejectLog, in_chunks
 from moodtide.errors import needs_extra
-from moodtide.ingest.entries import RawPost, Reject
+from moodtide.ingest.containers import files_in
+from moodtide.ingest.entries import NotPostsError, RawPost, Reject
 from moodtide.ingest.examples import read_examples
 from moodtide.ingest.files import read_entries, require_readable
+from moodtide.ingest.options import ReadOptions
 from moodtide.records import Row, symptom_names
 
 PathLike = Path | str
@@ -25,21 +28,33 @@ def classify(texts: Iterable[str] | str, *, model: PathLike | None = None) -> li
     return _score_rows(classifier, [texts] if isinstance(texts, str) else list(texts))
 
 
-def classify_file(file: PathLike, *, model: PathLike | None = None) -> Iterator[Row]:
-    """A row for each record, in order, with its `line`. An unreadable one has only an `error`."""
-    path, classifier = Path(file), Classifier.load(model)
-    rejects, readable = RejectLog(path), 0
-    for entries in in_chunks(read_entries(path)):
-        texts = [entry.text for entry in entries if isinstance(entry, RawPost)]
-        readable += len(texts)
-        scores = iter(_score_rows(classifier, texts))
-        for entry in entries:
-            if isinstance(entry, Reject):
-                rejects(entry)
-                yield {"line": entry.line, **dict.fromkeys(_SCORE_COLUMNS), "error": entry.reason}
-            else:
-                yield {"line": entry.line, **next(scores), "error": None}
-    require_readable(path, readable, rejects.first)
+def classify_file(
+    file: PathLike, *, model: PathLike | None = None, **reading: Any
+) -> Iterator[Row]:
+    """A row for each post, in order, with its `line`. An unreadable one has only an `error`."""
+    classifier, options = Classifier.load(model), ReadOptions(**reading)
+    for path in files_in(Path(file)):
+        rejects, readable = RejectLog(path), 0
+        try:
+            for entries in in_chunks(read_entries(path, options)):
+                texts = [entry.text for entry in entries if isinstance(entry, RawPost)]
+                readable += len(texts)
+                scores = iter(_score_rows(classifier, texts))
+                for entry in entries:
+                    if isinstance(entry, RawPost):
+                        yield {"line": entry.line, **next(scores), "error": None}
+                    elif isinstance(entry, Reject):
+                        rejects(entry)
+                        yield {
+                            "line": entry.line,
+                            **dict.fromkeys(_SCORE_COLUMNS),
+                            "error": entry.reason,
+                        }
+        except NotPostsError as error:
+            if path == Path(file):
+                raise
+            logging.getLogger(__name__).warning("%s; skipped", error)
+        require_readable(path, readable, rejects.first)
 
 
 def evaluate(

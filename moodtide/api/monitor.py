@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from datetime import UTC, date, datetime
 from functools import cached_property
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import polars as pl
 
@@ -18,7 +18,9 @@ from moodtide.engine.runtime import Runtime
 from moodtide.engine.settings import load_settings
 from moodtide.engine.what_if import what_if
 from moodtide.errors import MoodtideError, needs_extra
-from moodtide.ingest.files import OnBytes, size_of
+from moodtide.ingest.containers import OnBytes, size_of
+from moodtide.ingest.entries import RawDeletion
+from moodtide.ingest.options import ReadOptions
 from moodtide.ingest.tables import read_survey
 from moodtide.records import ALL_REGIONS, Method, Row, Source, Syndrome, Tally, Unit, Verdict
 from moodtide.storage import operations, relations
@@ -63,6 +65,7 @@ class Monitor:
         frame: str = FILE_FRAME,
         rescore: bool = False,
         on_bytes: OnBytes | None = None,
+        **reading: Any,
     ) -> RunSummary:
         """Ingest, classify and aggregate the files' posts."""
         paths, runtime = _existing(files), self._runtime
@@ -70,7 +73,9 @@ class Monitor:
             before = relations.standing_alert_ids(connection)
         tally: Tally = Counter()
         failures: list[str] = []
-        for batch in file_batches(paths, frame, runtime.pseudonyms, failures, on_bytes):
+        for batch in file_batches(
+            paths, frame, runtime.pseudonyms, failures, on_bytes, ReadOptions(**reading)
+        ):
             tally += runtime.process([batch], rescore=rescore)
         jobs.run_after_ingestion(runtime)
         with runtime.database.reading() as connection:
@@ -89,11 +94,14 @@ class Monitor:
         *,
         frame: str = FILE_FRAME,
         on_bytes: OnBytes | None = None,
+        **reading: Any,
     ) -> int:
         """Send the files to Kafka for the workers, and return how many records they held."""
         paths, broker, pseudonyms = _existing(files), self._runtime.broker, self._runtime.pseudonyms
         records, failures = 0, list[str]()
-        for batch in file_batches(paths, frame, pseudonyms, failures, on_bytes):
+        for batch in file_batches(
+            paths, frame, pseudonyms, failures, on_bytes, ReadOptions(**reading)
+        ):
             broker.publish(batch, pseudonyms.fingerprint)
             records += len(batch.posts) + batch.tally.total()
         if failures:
@@ -108,8 +116,8 @@ class Monitor:
         until: datetime | None = None,
     ) -> str:
         """Fill the gaps in each frame's coverage, and return a line that says what was read."""
-        with needs_extra("stream"):
-            from moodtide.engine.collecting import service
+        from moodtide.engine.collecting import service
+
         return service.collect_once(self._runtime, Method(method), *_window(since, until))
 
     def estimate(
@@ -127,8 +135,8 @@ class Monitor:
 
     def collect(self, method: str = Method.RECENT, *, since: datetime | None = None) -> None:
         """Collect until `stop` is called."""
-        with needs_extra("stream"):
-            from moodtide.engine.collecting import service
+        from moodtide.engine.collecting import service
+
         service.collect_until_stopped(self._runtime, Method(method), _window(since, None)[0])
 
     def work(self) -> None:
@@ -176,9 +184,9 @@ class Monitor:
 
     def erase(self, source: str, *, authors: Iterable[str] = (), posts: Iterable[str] = ()) -> int:
         """Remove authors and posts by their real ids, for good. Return how many posts went."""
-        names = self.pseudonyms(source, authors)
-        keys = [self._runtime.pseudonyms.post(Source(source), str(id)) for id in posts]
-        erased = forgetting.erase(self._runtime, names, keys)
+        accounts = [RawDeletion(Source(source), author=str(id)) for id in authors]
+        singles = [RawDeletion(Source(source), id=str(id)) for id in posts]
+        erased = forgetting.erase(self._existing_runtime, accounts + singles)
         jobs.run_job(self._runtime, "rollup")
         return erased
 

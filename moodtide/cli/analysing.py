@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 import typer
 
 import moodtide
-from moodtide.cli.options import Config, Db, Format, OneSyndrome, OutputFormat
+from moodtide.cli.options import Config, Dates, Db, Format, OneSyndrome, OutputFormat
 from moodtide.cli.output import show
 from moodtide.records import ALL_REGIONS, Syndrome, Unit
 from moodtide.spreadsheets import write_csv
@@ -72,10 +72,11 @@ def signals(
 def detect(
     file: Annotated[Path, typer.Argument(help="A CSV file of date,count and optionally total.")],
     method: DetectorName = "default",
+    dates: Dates = None,
     format: OutputFormat = Format.TABLE,
 ) -> None:
     """Run an aberration detector on any daily or weekly series."""
-    show(moodtide.detect(file, method), format)
+    show(moodtide.detect(file, method, dates=dates), format)
 
 
 @app.command()

@@ -1,4 +1,4 @@
-"""Commands that collect from X."""
+"""Commands that collect live posts."""
 
 from datetime import datetime
 from typing import Annotated
@@ -38,7 +38,7 @@ def collect(
     format: OutputFormat = Format.TABLE,
     metrics_port: MetricsPort = None,
 ) -> None:
-    """Collect posts from X, into Kafka if there is one and otherwise into the database."""
+    """Collect from X, Bluesky or Mastodon: into Kafka if there is one, or else the database."""
     if until and not (once or dry_run):
         raise typer.BadParameter("--until needs --once")
     with moodtide.Monitor(db, config=config, model=model, kafka=kafka) as monitor:

@@ -5,11 +5,11 @@ import shlex
 import shutil
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from moodtide.cli.options import Config, Db, Kafka, Model
+from moodtide.cli.options import Columns, Config, Dates, Db, Encoding, Kafka, Model, reading
 from moodtide.cli.output import progress_bar
 
 if TYPE_CHECKING:
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 app = typer.Typer()
 
 Files = Annotated[
-    list[Path], typer.Argument(help="JSON Lines or CSV, gzipped or not. - is standard input.")
+    list[Path], typer.Argument(help="Files or folders of posts. - is standard input.")
 ]
 Frame = Annotated[str, typer.Option(help="Name the query or sample that collected the posts.")]
 
@@ -33,40 +33,52 @@ def run(
     rescore: Annotated[
         bool, typer.Option("--rescore", help="Also replace the scores that another model gave.")
     ] = False,
+    column: Columns = None,
+    encoding: Encoding = None,
+    dates: Dates = None,
 ) -> None:
     """Ingest, classify and aggregate files of posts."""
     from moodtide.api.monitor import Monitor
 
     with Monitor(db, config=config, model=model) as monitor:
-        run_and_summarise(monitor, files, frame, rescore)
+        run_and_summarise(
+            monitor, files, frame=frame, rescore=rescore, **reading(column, encoding, dates)
+        )
         suggest_next(monitor, config)
 
 
 @app.command()
 def publish(
-    files: Files, db: Db = None, config: Config = None, kafka: Kafka = None, frame: Frame = "files"
+    files: Files,
+    db: Db = None,
+    config: Config = None,
+    kafka: Kafka = None,
+    frame: Frame = "files",
+    column: Columns = None,
+    encoding: Encoding = None,
+    dates: Dates = None,
 ) -> None:
     """Pseudonymise files of posts and send them to Kafka, for the workers."""
     from moodtide.api.monitor import Monitor
-    from moodtide.ingest.files import size_of
+    from moodtide.ingest.containers import size_of
 
     with (
         Monitor(db, config=config, kafka=kafka) as monitor,
         progress_bar("Publishing posts", sum(map(size_of, files))) as advance,
     ):
-        records = monitor.publish(files, frame=frame, on_bytes=advance)
+        records = monitor.publish(
+            files, frame=frame, on_bytes=advance, **reading(column, encoding, dates)
+        )
     print(f"Published {records:,} records.\n\nNext:\n  moodtide status")
 
 
-def run_and_summarise(
-    monitor: "Monitor", files: list[Path], frame: str, rescore: bool = False
-) -> None:
+def run_and_summarise(monitor: "Monitor", files: list[Path], **options: Any) -> None:
     from moodtide.api.monitor import IncompleteRunError
-    from moodtide.ingest.files import size_of
+    from moodtide.ingest.containers import size_of
 
     try:
         with progress_bar("Reading posts", sum(map(size_of, files))) as advance:
-            summary = monitor.run(files, frame=frame, rescore=rescore, on_bytes=advance)
+            summary = monitor.run(files, on_bytes=advance, **options)
     except IncompleteRunError as error:
         _summarise(error.summary)
         raise

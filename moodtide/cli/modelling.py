@@ -8,7 +8,7 @@ import typer
 
 import moodtide
 from moodtide.classifier.recipe import Architecture, Recipe
-from moodtide.cli.options import Config, Format, Model, OutputFormat
+from moodtide.cli.options import Columns, Config, Encoding, Format, Model, OutputFormat, reading
 from moodtide.cli.output import show
 
 app = typer.Typer()
@@ -23,9 +23,14 @@ def classify(
     config: Config = None,
     model: Model = None,
     format: OutputFormat = Format.TABLE,
+    column: Columns = None,
+    encoding: Encoding = None,
 ) -> None:
     """Label each post normal, depression or anxiety. Nothing is stored."""
-    show(moodtide.classify_file(file, model=_model(config, model)), format)
+    show(
+        moodtide.classify_file(file, model=_model(config, model), **reading(column, encoding)),
+        format,
+    )
 
 
 @app.command()

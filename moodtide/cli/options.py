@@ -2,9 +2,9 @@
 
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any, Literal
 
-from typer import Option
+from typer import BadParameter, Option
 
 from moodtide.records import Syndrome
 
@@ -27,3 +27,25 @@ Kafka = Annotated[
 ]
 MetricsPort = Annotated[int | None, Option(min=1, max=65535, help="Serve Prometheus metrics here.")]
 OneSyndrome = Annotated[Syndrome | None, Option(help="Only this syndrome.")]
+Columns = Annotated[
+    list[str] | None,
+    Option("--column", metavar="FIELD=HEADING", help="Such as text=body. May be repeated."),
+]
+Encoding = Annotated[str | None, Option(help="Such as cp1251, if the file's cannot be told.")]
+Dates = Annotated[
+    Literal["day-first", "month-first"] | None,
+    Option(help="How to read 01/02/2024, if no date shows."),
+]
+
+
+def reading(
+    columns: list[str] | None, encoding: str | None, dates: str | None = None
+) -> dict[str, Any]:
+    pairs = [column.partition("=") for column in columns or ()]
+    if not all(heading for _, _, heading in pairs):
+        raise BadParameter("--column takes FIELD=HEADING, such as text=body")
+    return {
+        "columns": {field: heading for field, _, heading in pairs},
+        "encoding": encoding,
+        "dates": dates,
+    }

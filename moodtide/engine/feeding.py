@@ -7,9 +7,11 @@ from itertools import islice
 from pathlib import Path
 
 from moodtide.errors import MoodtideError
+from moodtide.ingest.containers import OnBytes, files_in
 from moodtide.ingest.edge import admit
-from moodtide.ingest.entries import Entry, Reject
-from moodtide.ingest.files import OnBytes, read_entries, require_readable
+from moodtide.ingest.entries import Entry, NotPostsError, Reject
+from moodtide.ingest.files import read_posts, require_readable
+from moodtide.ingest.options import ReadOptions
 from moodtide.ingest.pseudonyms import Pseudonyms
 from moodtide.records import Batch, Outcome
 
@@ -57,16 +59,20 @@ def file_batches(
     pseudonyms: Pseudonyms,
     failures: list[str],
     on_bytes: OnBytes | None = None,
+    options: ReadOptions | None = None,
 ) -> Iterator[Batch]:
     """Yield every file's batches. A file that fails is added to `failures`, and the rest go on."""
-    for path in paths:
+    for path, is_named in ((file, file == given) for given in paths for file in files_in(given)):
         rejects, readable = RejectLog(path), 0
         try:
-            for entries in in_chunks(read_entries(path, on_bytes)):
+            for entries in in_chunks(read_posts(path, options or ReadOptions(), on_bytes)):
                 batch = admit(entries, frame, pseudonyms, rejects)
                 rejected = (n for (why, _), n in batch.tally.items() if why is Outcome.REJECTED)
                 readable += len(entries) - sum(rejected)
                 yield batch
             require_readable(path, readable, rejects.first)
         except MoodtideError as error:
-            failures.append(str(error))
+            if isinstance(error, NotPostsError) and not is_named:
+                log.warning("%s; skipped", error)
+            else:
+                failures.append(str(error))

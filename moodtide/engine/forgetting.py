@@ -4,13 +4,13 @@ import getpass
 from collections.abc import Iterable
 from datetime import timedelta
 
-from moodtide.engine import rollup, step
+from moodtide.engine import rollup
 from moodtide.engine.runtime import Runtime
+from moodtide.ingest.edge import pseudonymise_deletion
+from moodtide.ingest.entries import RawDeletion
 from moodtide.records import SHARDS
 from moodtide.storage import (
     casework,
-    episodes,
-    erasure,
     ledger,
     operations,
     outbox,
@@ -20,7 +20,6 @@ from moodtide.storage import (
 from moodtide.storage.database import lock_shards
 
 _BOOKKEEPING = timedelta(days=45)  # longer than a dead letter lives, so a replay is recognised
-_ERASURES_PER_TRANSACTION = 500
 
 
 def apply_retention(runtime: Runtime) -> str:
@@ -40,28 +39,14 @@ def apply_retention(runtime: Runtime) -> str:
             sealing.seal_week(connection, monday)
         runtime.weekly_keys.destroy(monday)
         weeks += 1
-    if texts or weeks:
-        database.scrub()
+    database.scrub(anyway=bool(texts or weeks))
     return f"expired {texts} texts and sealed {weeks} weeks"
 
 
-def erase(runtime: Runtime, authors: Iterable[str], keys: Iterable[str]) -> int:
-    """Erase these pseudonyms' data, and return how many posts that was."""
-    authors, keys = set(authors), set(keys)
-    authors.update(runtime.weekly_keys.aliases(authors))
-    pending = sorted({*authors, *keys, *runtime.weekly_keys.aliases(keys)})
-    total = 0
-    for start in range(0, len(pending), _ERASURES_PER_TRANSACTION):
-        some = set(pending[start : start + _ERASURES_PER_TRANSACTION])
-        with runtime.database.writing() as connection:
-            lock_shards(connection, range(SHARDS))
-            posts, whose = erasure.erase(connection, some & authors, some - authors)
-            monitored = episodes.with_positive_history(connection, whose)
-            step.escalate(connection, monitored, runtime.settings.escalation, runtime.now())
-            casework.audit(
-                connection, getpass.getuser(), "erase", runtime.now(), note=f"{posts} posts"
-            )
-        total += posts
-    if total:
-        runtime.database.scrub()
+def erase(runtime: Runtime, deletions: Iterable[RawDeletion]) -> int:
+    """Erase by real ids, at an operator's or a job's request. Return how many posts went."""
+    total = runtime.erase([pseudonymise_deletion(raw, runtime.pseudonyms) for raw in deletions])
+    with runtime.database.writing() as connection:
+        casework.audit(connection, getpass.getuser(), "erase", runtime.now(), note=f"{total} posts")
+    runtime.database.scrub()
     return total

@@ -8,13 +8,13 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from moodtide.classifier.inference import Classifier
-from moodtide.engine import step
+from moodtide.engine import erasing, step
 from moodtide.engine.settings import Settings
 from moodtide.errors import MoodtideError, needs_extra
 from moodtide.ingest.cohort import Roster
 from moodtide.ingest.pseudonyms import Pseudonyms
 from moodtide.ingest.weekly_keys import WeeklyKeys
-from moodtide.records import Batch, Tally
+from moodtide.records import Batch, Deletion, Tally
 from moodtide.storage import operations
 from moodtide.storage.database import Database
 
@@ -84,7 +84,14 @@ class Runtime:
 
     def process(self, batches: Sequence[Batch], *, rescore: bool = False) -> Tally:
         rule = self.settings.escalation
-        return step.process(batches, self.database, self.classifier, rule, self.now(), rescore)
+        tally = step.process(batches, self.database, self.classifier, rule, self.now(), rescore)
+        if deletions := [deletion for batch in batches for deletion in batch.deletions]:
+            self.erase(deletions)
+        return tally
+
+    def erase(self, deletions: Sequence[Deletion]) -> int:
+        rule = self.settings.escalation
+        return erasing.erase(deletions, self.database, self.weekly_keys, rule, self.now())
 
     def deliver(self, batch: Batch) -> list[str]:
         """Make a batch durable, in Kafka if there is one. Return the ids that are on their way."""

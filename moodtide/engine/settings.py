@@ -53,6 +53,9 @@ class Collect(_Section, frozen=True):
     dollars_per_post: Annotated[float, msgspec.Meta(ge=0)] = 0.005
     id_files: tuple[str, ...] = ()
     api_url: str = "https://api.x.com"
+    jetstream_url: str = "wss://jetstream2.us-east.bsky.network/subscribe"
+    mastodon_server: str = ""
+    hashtags: Annotated[tuple[str, ...], msgspec.Meta(min_length=1)] = ("depression", "anxiety")
 
 
 class Schedule(_Section, frozen=True):

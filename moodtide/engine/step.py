@@ -15,7 +15,7 @@ from moodtide.aggregator.copies import fingerprint
 from moodtide.aggregator.escalation import Rule, find_episodes
 from moodtide.aggregator.reconciliation import reconcile
 from moodtide.classifier.inference import Classifier
-from moodtide.records import AUDIT_KEY_SUFFIX, Alert, Batch, Episode, Tally, shard_of
+from moodtide.records import AUDIT_KEY_SUFFIX, UNPLACED, Alert, Batch, Episode, Tally, shard_of
 from moodtide.storage import catalogue, episodes, ledger
 from moodtide.storage.database import Database, lock_shards
 from moodtide.storage.posts import store_posts
@@ -110,10 +110,14 @@ def score_batches(batches: Collection[Batch], classifier: Classifier) -> pl.Data
             pl.Series("region", [post.region for post in posts], pl.String),
             pl.Series("text", texts, pl.String),
             pl.Series("fingerprint", fingerprints, pl.Int64),
-            # Any fixed order between two copies of one moment will do, so long as it is fixed.
+            # A later edit wins. Between other copies of one moment, any fixed order will do.
             pl.Series(
                 "revision",
-                [zlib.crc32(f"{post.region}{post.text}".encode(), post.cues) for post in posts],
+                [
+                    post.edited << 30
+                    | zlib.crc32(f"{post.region}{post.text}".encode(), post.cues) >> 2
+                    for post in posts
+                ],
                 pl.Int64,
             ),
         ]
@@ -125,6 +129,7 @@ def score_batches(batches: Collection[Batch], classifier: Classifier) -> pl.Data
         scores["symptoms"],
         scores["unfamiliar"],
         confidence=1 - scores["p_normal"],
+        fingerprint=pl.when(pl.col("at") != UNPLACED).then("fingerprint"),
         personal=personal_score(pl.col("cues")),
         text=pl.when(is_audited | is_positive).then("text"),
     )

@@ -7,19 +7,20 @@ from itertools import islice
 
 from moodtide.errors import MoodtideError
 from moodtide.ingest.entries import Reject
-from moodtide.ingest.plain_posts import field_name
+from moodtide.ingest.formats.flat import TableRow, field_name
 
 _SEPARATORS = ",;\t|"
+_HEADER_CHARACTERS_MAX = 100_000
 _TITLE_LINES_MAX = 20  # how far down a header may stand
 
 
 def read_rows(
-    lines: Iterator[str], text_names: Collection[str]
-) -> Iterator[tuple[int, dict[str, str]] | Reject]:
-    """Yield (line, row) below the first line that has a column with one of `text_names`."""
-    line, separator, header = _find_header(lines, text_names)
+    lines: Iterator[str], headings: Collection[str]
+) -> Iterator[tuple[int, TableRow] | Reject]:
+    """Yield (line, row) below the first line that has a column with one of `headings`."""
+    line, separator, header = _find_header(lines, headings)
     feed = _Feed(lines)
-    reader = csv.reader(feed, delimiter=separator, strict=True)
+    reader = csv.reader(feed, delimiter=separator, strict=True, skipinitialspace=True)
     while True:
         line += len(feed.taken)
         feed.taken.clear()
@@ -38,23 +39,48 @@ def read_rows(
         if "".join(cells[len(header) :]).strip():
             yield Reject("more cells than the header has", line)
         elif not _is_unicode(content):
-            yield Reject("not UTF-8 text", line)
+            yield Reject(
+                "not in the encoding that the file began in: name it with --encoding", line
+            )
         else:
-            cells += [""] * (len(header) - len(cells))
-            yield line, dict(zip(header, cells, strict=False))
+            yield line, by_heading(header, cells)
 
 
-def _find_header(lines: Iterator[str], text_names: Collection[str]) -> tuple[int, str, list[str]]:
+def header_among(rows: Iterator[list[str]], headings: Collection[str]) -> list[str] | None:
+    """The names in the first of the top rows that has one of `headings`."""
+    for cells in islice(rows, _TITLE_LINES_MAX):
+        if not set(headings).isdisjoint(names := [field_name(cell) for cell in cells]):
+            return names
+    return None
+
+
+def by_heading(header: list[str], cells: list[str]) -> TableRow:
+    """Of two columns with one heading, the first counts."""
+    cells += [""] * (len(header) - len(cells))
+    return TableRow(zip(header[::-1], cells[len(header) - 1 :: -1], strict=True))
+
+
+def no_header(headings: Collection[str]) -> MoodtideError:
+    wanted = next(iter(headings))
+    advice = ". If it has another name, give --column text=NAME" if len(headings) > 1 else ""
+    return MoodtideError(f"found no header with a `{wanted}` column{advice}")
+
+
+def _find_header(lines: Iterator[str], headings: Collection[str]) -> tuple[int, str, list[str]]:
     """Return the number of the first line below the header, the separator and the names."""
     for number, line in enumerate(islice(lines, _TITLE_LINES_MAX), start=1):
         if "\0" in line:
-            raise MoodtideError("not UTF-8 text; save it as UTF-8 CSV or JSON Lines")
-        for separator in _SEPARATORS:
-            cells = next(csv.reader([line[: csv.field_size_limit()]], delimiter=separator), [])
-            names = [field_name(cell) for cell in cells]
-            if not set(text_names).isdisjoint(names):
+            raise MoodtideError("it is not text, or its encoding must be named with --encoding")
+        splits = (
+            next(
+                csv.reader([line[:_HEADER_CHARACTERS_MAX]], delimiter=s, skipinitialspace=True), []
+            )
+            for s in _SEPARATORS
+        )
+        for separator, cells in zip(_SEPARATORS, splits, strict=True):
+            if names := header_among(iter([cells]), headings):
                 return number + 1, separator, names
-    raise MoodtideError(f"found no header with a `{next(iter(text_names))}` column")
+    raise no_header(headings)
 
 
 def _is_unicode(text: str) -> bool:

@@ -7,15 +7,15 @@ from collections.abc import Callable, Iterable, Sequence
 import polars as pl
 
 from moodtide.ingest.cues import cues_of
-from moodtide.ingest.entries import Entry, RawPost, Reject
+from moodtide.ingest.entries import Entry, RawDeletion, RawPost, Reject
+from moodtide.ingest.languages import is_english
 from moodtide.ingest.places import locate, locate_point
 from moodtide.ingest.pseudonyms import Pseudonyms
 from moodtide.ingest.times import UnusableTimeError, event_time
-from moodtide.records import UNKNOWN_REGION, Batch, Outcome, Post, Tally
+from moodtide.records import UNKNOWN_REGION, UNPLACED, Batch, Deletion, Outcome, Post, Tally
 from moodtide.redaction import redact
 
 TEXT_CHARACTERS_MAX = 25_000  # X's longest post; the rest of a longer text is not read
-_ENGLISH = {"", "en", "eng", "english"}  # a post with no language tag is taken as English
 _FOLLOWERS_MAX = 2**31 - 1
 
 
@@ -30,7 +30,11 @@ def admit(
     tally: Tally = Counter()
     admitted: list[RawPost] = []
     times: list[int] = []
+    deletions: list[Deletion] = []
     for entry in entries:
+        if isinstance(entry, RawDeletion):
+            deletions.append(pseudonymise_deletion(entry, pseudonyms))
+            continue
         verdict = entry if isinstance(entry, Reject) else _screen(entry, now)
         if isinstance(verdict, Reject):
             tally[Outcome.REJECTED, verdict.reason] += 1
@@ -40,21 +44,28 @@ def admit(
         elif isinstance(entry, RawPost):
             admitted.append(entry)
             times.append(verdict)
-    return Batch(frame, _pseudonymise(admitted, times, pseudonyms), tally)
+    return Batch(frame, _pseudonymise(admitted, times, pseudonyms), tally, deletions=deletions)
+
+
+def pseudonymise_deletion(raw: RawDeletion, pseudonyms: Pseudonyms) -> Deletion:
+    return Deletion(
+        author=raw.author and pseudonyms.author(raw.source, raw.author),
+        key=raw.id and pseudonyms.post(raw.source, raw.id),
+    )
 
 
 def _screen(raw: RawPost, now: float) -> Outcome | Reject | int:
     """Why the post stops here or, if it goes on, its event time."""
     if raw.repost:
         return Outcome.REPOST
-    if raw.language.lower().replace("_", "-").partition("-")[0] not in _ENGLISH:
+    if not is_english(raw.language, raw.text):
         return Outcome.OTHER_LANGUAGE
     if not raw.text or raw.text.isspace():
         return Outcome.EMPTY
-    if not raw.author:
-        return Reject("no usable author (`author_id`)", raw.line)
+    if raw.author == "":
+        return Reject("no author (`author_id`)", raw.line)
     try:
-        return event_time(raw.time, now)
+        return UNPLACED if raw.time is None or raw.author is None else event_time(raw.time, now)
     except UnusableTimeError as error:
         return Reject(str(error), raw.line)
 
@@ -71,17 +82,27 @@ def _pseudonymise(raws: Sequence[RawPost], times: list[int], pseudonyms: Pseudon
     ).with_columns(redact(pl.col("text").str.replace_all("\0", "", literal=True)))
     return [
         Post(
-            author=pseudonyms.author(raw.source, raw.author),
-            key=pseudonyms.post(raw.source, raw.id or f"{raw.author} {at} {raw.text}"),
+            author=pseudonyms.author(
+                raw.source, raw.author or f"whoever wrote {raw.id or raw.text}"
+            ),
+            key=pseudonyms.post(raw.source, raw.id or f"{raw.author} {at or raw.time} {raw.text}"),
             at=at,
             text=text,
             cues=cues,
             region=_region(raw),
+            edited=_edit_time(raw.edited) if raw.edited else 0,
         )
         for raw, at, text, cues in zip(
             raws, times, profiles["text"].to_list(), cues_of(profiles).to_list(), strict=True
         )
     ]
+
+
+def _edit_time(spelling: str) -> int:
+    try:
+        return event_time(spelling, time.time())
+    except UnusableTimeError:
+        return 1  # still later than the original
 
 
 def _region(raw: RawPost) -> str:

@@ -1,18 +1,28 @@
-"""What a reader yields: a post as its source gave it, or the reason that there is none."""
+"""What a reader yields: a post as its source gave it, a deletion, or the reason for neither."""
 
 import msgspec
 
+from moodtide.errors import MoodtideError
 from moodtide.records import Source
 
 
+class NotPostsError(MoodtideError):
+    """A good file of something else."""
+
+
 class RawPost(msgspec.Struct, gc=False, kw_only=True):
-    """A post that still carries real ids and a profile. It never leaves the edge."""
+    """A post that still carries real ids and a profile. It never leaves the edge.
+
+    An `author` or `time` of None is one that its file cannot give. An empty one is a fault.
+    """
 
     source: Source
     text: str
     id: str = ""
-    author: str = ""
-    time: str = ""
+    author: str | None = ""
+    is_author_rounded: bool = False  # by a spreadsheet, so that it is None
+    time: str | None = ""
+    edited: str = ""  # the time of this version, where an edit keeps the original's `time`
     language: str = ""
     repost: bool = False
     bio: str = ""
@@ -25,6 +35,14 @@ class RawPost(msgspec.Struct, gc=False, kw_only=True):
     line: int = 0
 
 
+class RawDeletion(msgspec.Struct, frozen=True):
+    """Of a post, or with no `id` of a whole account."""
+
+    source: Source
+    author: str = ""
+    id: str = ""
+
+
 class Reject(msgspec.Struct, frozen=True):
     """An unreadable record. The reason is logged and stored, so it never quotes the record."""
 
@@ -32,4 +50,4 @@ class Reject(msgspec.Struct, frozen=True):
     line: int = 0
 
 
-Entry = RawPost | Reject
+Entry = RawPost | RawDeletion | Reject

@@ -6,9 +6,8 @@ from pathlib import Path
 import polars as pl
 
 from moodtide.errors import MoodtideError
-from moodtide.ingest.delimited import read_rows
-from moodtide.ingest.entries import Reject
-from moodtide.ingest.files import open_lines
+from moodtide.ingest.containers import naming
+from moodtide.ingest.files import read_table
 from moodtide.records import LABELS, SYMPTOM_BITS, SYMPTOMS
 from moodtide.spreadsheets import as_written
 
@@ -36,11 +35,10 @@ def read_examples(path: Path, label: str | None = None) -> pl.DataFrame:
     would silently change a model or its figures.
     """
     examples = []
-    with open_lines(path) as lines:
-        for row in read_rows(lines, ["text"]):
-            if isinstance(row, Reject):
-                raise MoodtideError(f"line {row.line}: {row.reason}")
-            line, cells = row
+    with naming(path):
+        for line, cells in read_table(path, ["text"]):
+            if "text" not in cells:
+                raise MoodtideError(f"line {line}: no `text`")
             examples.append(
                 (
                     as_written(cells["text"]),

@@ -1,66 +1,58 @@
-"""Open a file of posts, tell its format, and stream its entries."""
+"""Stream the entries of a file of posts, whatever its container, format and spellings."""
 
-import gzip
-import io
-import sys
-import zlib
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, contextmanager
-from itertools import chain, islice
+import logging
+from collections.abc import Collection, Iterator
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
-import msgspec
-
 from moodtide.errors import MoodtideError
-from moodtide.ingest import delimited, plain_posts, x_posts
-from moodtide.ingest.entries import Entry, Reject
+from moodtide.ingest import formats, times
+from moodtide.ingest.containers import Document, OnBytes, documents, naming
+from moodtide.ingest.documents import records_in
+from moodtide.ingest.entries import Entry, RawPost, Reject
+from moodtide.ingest.formats.flat import FIELD_NAMES, field_name
+from moodtide.ingest.options import ReadOptions
+from moodtide.records import Source
 
-STDIN = Path("-")
-LINE_CHARACTERS_MAX = 32_000_000  # ten times a full page of 500 posts with every expansion
-_GZIP_MAGIC = b"\x1f\x8b"
-_LINES_TO_TELL_FORMAT = 5
+log = logging.getLogger(__name__)
 
-OnBytes = Callable[[int], object]
-
-
-def size_of(path: Path) -> int:
-    """The bytes to read (0 for a pipe), or an error if there is no such file."""
-    if path == STDIN:
-        return 0
-    if path.is_dir():
-        raise MoodtideError(f"{path}: is a folder; name the files in it, as in {path / '*'}")
-    if not path.exists():
-        raise MoodtideError(f"{path}: no such file")
-    return path.stat().st_size
+_UNTELLING_DATES_MAX = 200_000  # held while we wait for one that shows the file's order
+_DEFAULTS = ReadOptions()
 
 
-def read_entries(path: Path, on_bytes: OnBytes | None = None) -> Iterator[Entry]:
-    """Yield one entry for each record, in order."""
-    with open_lines(path, on_bytes) as lines:
-        is_json, lines = _tell_format(path, lines)
-        yield from _json_entries(lines) if is_json else _csv_entries(lines)
+def read_entries(
+    path: Path, options: ReadOptions = _DEFAULTS, on_bytes: OnBytes | None = None
+) -> Iterator[Entry]:
+    """Yield each record's entries, in order, as the file gives them."""
+    with naming(path):
+        for document in documents(path, on_bytes):
+            yield from _entries_in(document, options)
 
 
-def read_field(path: Path, name: str) -> Iterator[str]:
-    """One field of each record of a JSON Lines or CSV file, or "" where a record lacks it."""
-    with open_lines(path) as lines:
-        is_json, lines = _tell_format(path, lines)
-        for row in _json_records(lines) if is_json else delimited.read_rows(lines, [name]):
-            if isinstance(row, Reject):
-                raise MoodtideError(f"line {row.line}: {row.reason}")
-            record = row[1].get("author") if name not in row[1] else row[1]
-            yield str(record.get(name) or "") if isinstance(record, dict) else ""
+def read_posts(
+    path: Path, options: ReadOptions = _DEFAULTS, on_bytes: OnBytes | None = None
+) -> Iterator[Entry]:
+    """The same, with what only a whole file can show: its order of dates, and what it lacks."""
+    with naming(path):
+        for document in documents(path, on_bytes):
+            yield from _with_dates_settled(
+                _with_gaps_settled(_entries_in(document, options), document.name), options.dates
+            )
 
 
-def _tell_format(path: Path, lines: Iterator[str]) -> tuple[bool, Iterator[str]]:
-    """Whether it is JSON Lines, and all its lines again."""
-    head = list(islice(lines, _LINES_TO_TELL_FORMAT))
-    is_blank = len(head) < _LINES_TO_TELL_FORMAT and not "".join(head).strip()
-    is_json = bool({".jsonl", ".ndjson", ".json"} & set(path.suffixes)) or (
-        ".csv" not in path.suffixes and any(line.lstrip().startswith("{") for line in head)
-    )
-    return is_json or is_blank, chain(head, lines)
+def read_table(
+    path: Path, headings: Collection[str], encoding: str | None = None
+) -> Iterator[tuple[int, dict[str, str]]]:
+    """Each row of any other table, with its line. A bad row is an error, which the caller names."""
+    for document in documents(path):
+        for record in records_in(document, headings, encoding):
+            if isinstance(record, Reject) or not isinstance(record[1], dict):
+                fault = (
+                    record if isinstance(record, Reject) else Reject("not a JSON object", record[0])
+                )
+                raise MoodtideError(f"line {fault.line}: {fault.reason}")
+            yield record[0], _flattened(record[1])
 
 
 def require_readable(path: Path, readable: int, first_reject: Reject | None) -> None:
@@ -71,75 +63,79 @@ def require_readable(path: Path, readable: int, first_reject: Reject | None) -> 
         )
 
 
-@contextmanager
-def open_lines(path: Path, on_bytes: OnBytes | None = None) -> Iterator[Iterator[str]]:
-    """The lines of a file, gzipped or not. Any failure to read it is an error that names it."""
-    size_of(path)
-    try:
-        with ExitStack() as stack:
-            raw = sys.stdin.buffer if path == STDIN else stack.enter_context(path.open("rb"))
-            stream = io.BufferedReader(_Metered(raw, on_bytes), 1 << 16)
-            is_gzip = stream.peek(2).startswith(_GZIP_MAGIC)
-            # Undecodable bytes pass through, so that they cost one record and not the file.
-            text = io.TextIOWrapper(
-                gzip.GzipFile(fileobj=stream) if is_gzip else stream,
-                encoding="utf-8-sig",
-                errors="surrogateescape",
-            )
-            yield _bounded_lines(text)
-    except (OSError, EOFError, zlib.error, MoodtideError) as error:
-        raise MoodtideError(f"{path}: {getattr(error, 'strerror', None) or error}") from error
+def _flattened(record: dict[str, Any]) -> dict[str, str]:
+    profile = next(
+        (record[key] for key in ("author", "user") if isinstance(record.get(key), dict)), {}
+    )
+    return {
+        field_name(key): "" if value is None else str(value)
+        for key, value in (profile | record).items()
+    }
 
 
-def _bounded_lines(text: io.TextIOBase) -> Iterator[str]:
-    while line := text.readline(LINE_CHARACTERS_MAX):
-        if len(line) == LINE_CHARACTERS_MAX:
-            raise MoodtideError(f"a line is longer than {LINE_CHARACTERS_MAX:,} characters")
-        yield line
-
-
-def _json_records(lines: Iterable[str]) -> Iterator[tuple[int, dict[str, Any]] | Reject]:
-    decode = msgspec.json.Decoder(dict).decode
-    for number, line in enumerate(lines, start=1):
-        if line.isspace():
-            continue
-        try:
-            yield number, decode(line)
-        except UnicodeError:
-            yield Reject("not UTF-8 text", number)
-        except (msgspec.DecodeError, RecursionError):
-            yield Reject("not one whole JSON object", number)
-
-
-def _json_entries(lines: Iterable[str]) -> Iterator[Entry]:
-    for row in _json_records(lines):
-        if isinstance(row, Reject):
-            yield row
-        elif x_posts.is_post(row[1]):
-            yield x_posts.read_post(row[1], row[0])
-        elif x_posts.is_page(row[1]):
-            yield from x_posts.read_page(row[1], row[0])
+def _entries_in(document: Document, options: ReadOptions) -> Iterator[Entry]:
+    columns = tuple(options.columns.items())
+    headings = (
+        [field_name(options.columns["text"])] if "text" in options.columns else FIELD_NAMES["text"]
+    )
+    unchecked = {field_name(heading) for heading in options.columns.values()}
+    for record in records_in(document, headings, options.encoding):
+        if isinstance(record, Reject):
+            yield record
+        elif isinstance(record[1], formats.flat.TableRow):
+            if unchecked and (absent := unchecked - record[1].keys()):
+                raise MoodtideError(f"it has no column `{min(absent)}`")
+            yield formats.flat.read_post(record[1], record[0], columns)
         else:
-            yield plain_posts.read_post(row[1], row[0])
+            yield from formats.entries_of(record[1], record[0], columns)
 
 
-def _csv_entries(lines: Iterator[str]) -> Iterator[Entry]:
-    for row in delimited.read_rows(lines, plain_posts.FIELD_NAMES["text"]):
-        yield row if isinstance(row, Reject) else plain_posts.read_post(row[1], line=row[0])
+def _with_gaps_settled(entries: Iterator[Entry], name: str) -> Iterator[Entry]:
+    """The first post shows whether the file gives authors and times. If so, all its posts must."""
+    has_times = owner = None
+    has_authors = False
+    for entry in entries:
+        if isinstance(entry, RawPost):
+            if has_times is None:
+                has_times, has_authors = entry.time is not None, entry.author is not None
+                if not has_authors and entry.source is Source.X:
+                    owner = (
+                        f"the archive that begins with {entry.id}"  # its posts are one account's
+                    )
+                elif not (has_times and has_authors):
+                    lacking = "dates" if has_authors else "authors"
+                    log.warning(
+                        "%s has no %s, so it can give no alerts and no prevalence. `moodtide "
+                        "classify` labels its posts, and --column names a column that we missed",
+                        name,
+                        lacking,
+                    )
+            if entry.time is None and has_times:
+                entry.time = ""
+            if entry.author is None:
+                entry.author = owner or (
+                    "" if has_authors and not entry.is_author_rounded else None
+                )
+        yield entry
 
 
-class _Metered(io.RawIOBase):
-    """Reports bytes as they are read, which drives the progress bar."""
-
-    def __init__(self, source: Any, on_bytes: OnBytes | None) -> None:
-        self._source = source
-        self._on_bytes = on_bytes
-
-    def readable(self) -> bool:
-        return True
-
-    def readinto(self, buffer: object) -> int:
-        count: int = self._source.readinto(buffer)
-        if self._on_bytes:
-            self._on_bytes(count)
-        return count
+def _with_dates_settled(entries: Iterator[Entry], order: times.DateOrder | None) -> Iterator[Entry]:
+    for entry in entries:
+        if isinstance(entry, RawPost) and entry.time and times.needs_order(entry.time):
+            break
+        yield entry
+    else:
+        return
+    held: list[Entry] = []
+    rest = chain([entry], entries)
+    for later in rest if order is None else ():
+        held.append(later)
+        order = times.order_shown_by([later.time or ""] if isinstance(later, RawPost) else [])
+        if order or len(held) > _UNTELLING_DATES_MAX:
+            break
+    if order is None:
+        raise times.ambiguous(entry.time, entry.line)
+    for later in chain(held, rest):
+        if isinstance(later, RawPost) and later.time:
+            later.time = times.in_order(later.time, order)
+        yield later

@@ -1,13 +1,13 @@
 """Aggregate-only collection: pseudonyms that link an author within one week, and for a while."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import date
 from pathlib import Path
 
 import msgspec
 
 from moodtide.ingest.pseudonyms import Pseudonyms
-from moodtide.records import DAY_SECONDS, Post, Unit, midnight, moment
+from moodtide.records import DAY_SECONDS, Deletion, Post, Unit, midnight, moment
 
 _OPEN_SECONDS = 8 * DAY_SECONDS  # a day longer than recent search and Kafka can deliver late
 
@@ -31,10 +31,14 @@ class WeeklyKeys:
             )
         return rekeyed
 
-    def aliases(self, pseudonyms: Iterable[str]) -> list[str]:
-        """What these are called in every week that is still open."""
+    def aliases(self, deletions: Sequence[Deletion]) -> list[Deletion]:
+        """The same deletions, under the key of every week that is still open."""
         keys = [Pseudonyms.from_file(self._path(monday)) for monday in self._weeks()]
-        return [key.again(pseudonym) for pseudonym in pseudonyms for key in keys]
+        return [
+            Deletion(*(name and key.again(name) for name in deletion))
+            for deletion in deletions
+            for key in keys
+        ]
 
     def due(self, now: float) -> list[date]:
         """The weeks to seal. An old week from the archive stays open while it is being loaded."""

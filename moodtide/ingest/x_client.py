@@ -9,13 +9,13 @@ import logging
 import time
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
-from urllib.parse import urlsplit
 
 import msgspec
 import requests
 from twarc import Twarc2
 
-from moodtide.errors import MoodtideError
+from moodtide.errors import MoodtideError, PassingError
+from moodtide.ingest.urls import require_private
 from moodtide.records import Span, moment
 
 log = logging.getLogger(__name__)
@@ -40,7 +40,7 @@ _FIELDS = {
 _PARAMETERS = {name.replace("_", "."): value for name, value in _FIELDS.items()}
 
 
-class XError(MoodtideError):
+class XError(PassingError):
     """X failed, and may not next time."""
 
 
@@ -55,9 +55,7 @@ class AccountUnavailableError(XRefusalError):
 class XClient(Twarc2):  # type: ignore[misc]
     def __init__(self, token: str, api_url: str, wait: Callable[[float], object]) -> None:
         """`wait` sleeps, and may raise to stop the work."""
-        url = urlsplit(api_url)
-        if url.scheme != "https" and url.hostname not in ("127.0.0.1", "::1", "localhost"):
-            raise MoodtideError("`api_url` must be https, or the token would travel in the clear")
+        require_private(api_url)
         self._api_url = api_url.rstrip("/")
         self._wait = wait
         super().__init__(bearer_token=token, metadata=False)

@@ -17,6 +17,12 @@ def first_covered(connection: sa.Connection, frame_id: int) -> int | None:
     return start
 
 
+def last_covered(connection: sa.Connection, frame_id: int) -> int | None:
+    last = sa.select(sa.func.max(spans.c.end_at)).filter_by(frame_id=frame_id)
+    end: int | None = connection.scalar(last)
+    return end
+
+
 def gaps(connection: sa.Connection, frame_id: int, window: Span) -> list[Span]:
     """The parts of the window that can still be collected, each within one day."""
     near = sa.select(spans.c.start_at, spans.c.end_at).where(

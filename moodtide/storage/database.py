@@ -10,7 +10,7 @@ from uuid import uuid4
 import sqlalchemy as sa
 from filelock import FileLock, Timeout
 
-from moodtide.errors import MoodtideError
+from moodtide.errors import MoodtideError, PassingError
 from moodtide.storage.tables import installation
 
 REVISION = "0001"  # the newest migration; knowing it saves importing Alembic at every start
@@ -26,8 +26,8 @@ _SQLITE_PRAGMAS = (
 )
 
 
-class DatabaseUnavailableError(MoodtideError):
-    """The database cannot be reached or used now. Trying again may work."""
+class DatabaseUnavailableError(PassingError):
+    """The database cannot be reached or used now."""
 
 
 class BusyError(MoodtideError):
@@ -129,19 +129,25 @@ class Database:
                     "with. Restore that key, or name its file in MOODTIDE_KEY_FILE"
                 )
 
-    def scrub(self) -> None:
-        """Leave no copy of deleted rows in SQLite's file or its write-ahead log.
+    def scrub(self, *, anyway: bool = False) -> None:
+        """After an erasure, leave no copy of its rows in SQLite's file or its write-ahead log.
 
         `secure_delete` clears a row where it lies, but not the copies that splitting a page left.
         """
-        if self.is_sqlite:
-            with self.reading() as connection:
-                connection.exec_driver_sql("VACUUM")
-                if connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar():
-                    raise DatabaseUnavailableError(
-                        "the rows are deleted, but a reader keeps them in the write-ahead log "
-                        "until it ends its transaction"
-                    )
+        with self.reading() as connection:
+            if not (
+                self.is_sqlite
+                and (anyway or connection.scalar(sa.select(installation.c.needs_scrub)))
+            ):
+                return
+            connection.execute(installation.update().values(needs_scrub=True))
+            connection.exec_driver_sql("VACUUM")
+            if connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar():
+                raise DatabaseUnavailableError(
+                    "the rows are deleted, but a reader keeps them in the write-ahead log "
+                    "until it ends its transaction"
+                )
+            connection.execute(installation.update().values(needs_scrub=False))
 
     def installation_name(self) -> str:
         with self.reading() as connection:

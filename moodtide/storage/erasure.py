@@ -4,10 +4,9 @@ from collections.abc import Collection
 
 import sqlalchemy as sa
 
-from moodtide.records import DAY_SECONDS
+from moodtide.records import DAY_SECONDS, Deletion
 from moodtide.storage import tables
 from moodtide.storage.catalogue import upsert
-from moodtide.storage.episodes import lock_alerts
 
 
 def erased_among(connection: sa.Connection, pseudonyms: Collection[str]) -> set[str]:
@@ -15,25 +14,35 @@ def erased_among(connection: sa.Connection, pseudonyms: Collection[str]) -> set[
     return set(connection.scalars(sa.select(pseudonym).where(pseudonym.in_(pseudonyms))))
 
 
-def erase(
-    connection: sa.Connection, authors: Collection[str], keys: Collection[str]
-) -> tuple[int, set[str]]:
+def erase(connection: sa.Connection, deletions: Collection[Deletion]) -> tuple[int, set[str]]:
     """Return how many posts went, and whose they were."""
     posts, sightings, episodes = tables.posts, tables.sightings, tables.episodes
-    stones = [{"pseudonym": pseudonym} for pseudonym in {*authors, *keys}]
+    stones = [{"pseudonym": name} for name in sorted({d.key or d.author for d in deletions})]
     connection.execute(upsert(connection, tables.tombstones).on_conflict_do_nothing(), stones)
 
-    # A deletion notice names no author, so finding its post takes one scan of the table.
+    authors = [d.author for d in deletions if not d.key]
+    known = [d for d in deletions if d.author and d.key]
+    orphans = [d.key for d in deletions if not d.author]  # finding these takes a scan of the table
+    # The empty string keeps the planner from trying every pair of an author and a key.
+    conditions = [
+        (authors, posts.c.author.in_(authors)),
+        (
+            known,
+            posts.c.author.in_([d.author for d in known])
+            & (posts.c.key + "").in_([d.key for d in known]),
+        ),
+        (orphans, posts.c.key.in_(orphans)),
+    ]
     gone = [
         row
-        for column, pseudonyms in ((posts.c.author, authors), (posts.c.key, keys))
-        if pseudonyms
+        for wanted, condition in conditions
+        if wanted
         for row in connection.execute(
-            posts.delete()
-            .where(column.in_(pseudonyms))
-            .returning(posts.c.author, posts.c.key, posts.c.at)
+            posts.delete().where(condition).returning(*posts.c["author", "key", "at"])
         )
     ]
+    if not gone and not authors:
+        return 0, set()
     frame_ids = list(connection.scalars(sa.select(tables.frames.c.id)))
     for author, key, at in gone:
         for table in tables.evidence, tables.corrections:
@@ -43,7 +52,7 @@ def erase(
         for mark in connection.execute(seen.returning(*sightings.c["frame_id", "day"])).all():
             connection.execute(tables.dirty_days.insert(), mark._asdict())
 
-    lock_alerts(connection)
+    connection.execute(tables.installation.update().values(needs_scrub=True))  # also locks alerts
     theirs = episodes.delete().where(episodes.c.author.in_(authors))
     alert_ids = list(connection.scalars(theirs.returning(episodes.c.alert_id)))
     notes = tables.audit_entries.update().where(tables.audit_entries.c.alert_id.in_(alert_ids))

@@ -6,7 +6,7 @@ from datetime import datetime
 import polars as pl
 import sqlalchemy as sa
 
-from moodtide.records import DAY_SECONDS, Outcome, Tally, day_number
+from moodtide.records import DAY_SECONDS, UNPLACED, Outcome, Tally, day_number
 from moodtide.storage import tables
 from moodtide.storage.bulk import insert_rows
 from moodtide.storage.database import statement
@@ -66,7 +66,7 @@ def store_posts(
     kept = written.drop_nulls("text").select(*_IDENTITY, "text", arrived_at=int(now.timestamp()))
     insert_rows(connection, "evidence", kept)
 
-    sightings = incoming.filter(is_new | (pl.col("sighted") == 0)).select(
+    sightings = incoming.filter(is_new | (pl.col("sighted") == 0), at != UNPLACED).select(
         *_IDENTITY, frame_id=frame_id, day=pl.max_horizontal(at, stored_at) // DAY_SECONDS
     )
     insert_rows(connection, "sightings", sightings.sort("day", maintain_order=True))

@@ -60,6 +60,7 @@ installation = Table(
     Column("key_fingerprint", Text),
     Column("name", Text),  # random; names the folder of this database's weekly keys
     _required("last_seq", BigInteger),
+    Column("needs_scrub", Boolean),  # rows were erased since the file was last rewritten
 )
 
 frames = Table(

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from moodtide.engine.kafka.messages import UndecodableError, decode, encode
-from moodtide.records import Batch, Outcome, Post, shard_of
+from moodtide.records import Batch, Deletion, Outcome, Post, shard_of
 
 _NAMES = st.binary(min_size=8, max_size=8).map(bytes.hex)
 _TEXTS = st.text(st.characters(codec="utf-8", exclude_characters="\0"))
@@ -15,11 +15,13 @@ POST = Post("a" * 16, "b" * 16, 1_704_067_200, "hi")
 
 @given(st.lists(_POSTS, max_size=20), st.integers(1, 5))
 def test_a_batch_survives_being_split_by_shard(posts, reposts):
-    batch = Batch("frame", posts, Counter({(Outcome.REPOST, ""): reposts}))
+    deletions = [Deletion(post.author, post.key) for post in posts[::3]]
+    batch = Batch("frame", posts, Counter({(Outcome.REPOST, ""): reposts}), deletions=deletions)
     parts = [(m.shard, decode(m.value, m.headers, "key")) for m in encode(batch, "key")]
     assert Counter(post for _, part in parts for post in part.posts) == Counter(posts)
     assert sum((part.tally for _, part in parts), Counter()) == batch.tally
     assert all(shard_of(post.author) == shard for shard, part in parts for post in part.posts)
+    assert [deletion for _, part in parts for deletion in part.deletions] == deletions
     assert len({part.id for _, part in parts}) == len(parts)
 
 

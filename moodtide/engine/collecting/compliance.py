@@ -8,7 +8,7 @@ from pathlib import Path
 
 from moodtide.engine.forgetting import erase
 from moodtide.engine.runtime import Runtime
-from moodtide.ingest.entries import RawPost
+from moodtide.ingest.entries import RawDeletion, RawPost
 from moodtide.ingest.files import read_entries
 from moodtide.records import Source
 
@@ -19,17 +19,13 @@ def honour_deletions(runtime: Runtime) -> str:
     for name in runtime.settings.collect.id_files:
         for entry in read_entries(Path(name)):
             if isinstance(entry, RawPost) and entry.source is Source.X:
-                users.add(entry.author)
+                users.add(entry.author or "")
                 posts.add(entry.id)
     gone_users, gone_posts = (
         client.removed(kind, sorted(ids - {""})) if ids else set()
         for kind, ids in (("users", users), ("tweets", posts))
     )
-    pseudonyms = runtime.pseudonyms
-    erased = erase(
-        runtime,
-        authors=(pseudonyms.author(Source.X, id) for id in gone_users),
-        keys=(pseudonyms.post(Source.X, id) for id in gone_posts),
-    )
+    accounts = [RawDeletion(Source.X, author=id) for id in gone_users]
+    erased = erase(runtime, accounts + [RawDeletion(Source.X, id=id) for id in gone_posts])
     runtime.roster.change(remove=gone_users & members)
     return f"checked {len(users)} accounts and {len(posts)} posts, and erased {erased} posts"

@@ -9,7 +9,7 @@ from moodtide.engine import synthetic
 from moodtide.engine.runtime import Runtime
 from moodtide.errors import MoodtideError
 from moodtide.ingest.edge import admit
-from moodtide.ingest.x_posts import read_post
+from moodtide.ingest.formats.x_v2 import read_post
 from moodtide.records import midnight, moment
 from moodtide.storage import relations
 

@@ -1,23 +1,21 @@
 """One frame's way in: pages become durable batches, and only then does its cursor move."""
 
-import logging
 from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
 from moodtide.engine.runtime import Runtime
 from moodtide.engine.synthetic import FRAME as SYNTHETIC
-from moodtide.errors import MoodtideError
+from moodtide.errors import MoodtideError, PassingError
 from moodtide.ingest.edge import admit
+from moodtide.ingest.entries import Entry
+from moodtide.ingest.formats.x_v2 import read_page
 from moodtide.ingest.query_packs import Pack, load_packs
-from moodtide.ingest.x_posts import read_page
 from moodtide.records import DAY_SECONDS, Batch, Outcome, Span
 from moodtide.storage import catalogue, collection, erasure, relations
 
-log = logging.getLogger(__name__)
 
-
-class BudgetSpentError(MoodtideError):
+class BudgetSpentError(PassingError):
     def __init__(self) -> None:
         super().__init__("this month's budget is spent: see `monthly_posts` under [collect]")
 
@@ -45,18 +43,30 @@ class Intake:
             reach = int(self._runtime.now().timestamp()) - reach_seconds
             return collection.gaps(connection, self._id, Span(max(since, reach), until))
 
-    def take(self, pages: Iterable[dict[str, Any]]) -> None:
-        runtime = self._runtime
-        entries = [entry for page in pages for entry in read_page(page)]
-        if not entries:
+    def resume_at(self, since: int | None) -> int | None:
+        """For a source that replays from one time: where its coverage from `since` first breaks off."""
+        with self._runtime.database.reading() as connection:
+            last = collection.last_covered(connection, self._id)
+            gaps = (
+                collection.gaps(connection, self._id, Span(since, last)) if since and last else []
+            )
+        return gaps[0].start if gaps else max(last or 0, since or 0) or None
+
+    def take_paid(self, pages: Iterable[dict[str, Any]]) -> None:
+        """Pages from X, whose posts count against the month's budget."""
+        if entries := [entry for page in pages for entry in read_page(page)]:
+            with self._runtime.database.writing() as connection:
+                collection.spend(connection, self._id, self._runtime.now().date(), len(entries))
+            self.take(entries)
+
+    def take(self, entries: Iterable[Entry]) -> None:
+        if not (entries := list(entries)):
             return
-        with runtime.database.writing() as connection:
-            collection.spend(connection, self._id, runtime.now().date(), len(entries))
-        batch = admit(entries, self._frame, runtime.pseudonyms, lambda r: log.warning(r.reason))
-        if self._aggregate_only:
-            batch = self._unlinked(batch)
-        self._on_their_way += runtime.deliver(batch)
-        self.posts += len(entries)
+        batch = admit(entries, self._frame, self._runtime.pseudonyms, lambda reject: None)
+        self.posts += len(batch.posts) + batch.tally.total()
+        self._on_their_way += self._runtime.deliver(
+            self._unlinked(batch) if self._aggregate_only else batch
+        )
 
     def cover(self, span: Span, fraction: float = 1) -> None:
         with self._runtime.database.writing() as connection:

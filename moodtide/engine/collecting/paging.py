@@ -18,7 +18,7 @@ def take_pages(
     while posts_left(runtime) >= page_posts:
         runtime.wait(0)
         page = next(pages, {})
-        intake.take([page])
+        intake.take_paid([page])
         if "next_token" not in page.get("meta", ()):
             return
     raise BudgetSpentError

@@ -6,21 +6,18 @@ from contextlib import suppress
 from datetime import timedelta
 
 from moodtide.engine import jobs
+from moodtide.engine.collecting.bluesky import follow_bluesky
 from moodtide.engine.collecting.demo import stream_demo
-from moodtide.engine.collecting.intake import BudgetSpentError
+from moodtide.engine.collecting.mastodon import Hashtags
 from moodtide.engine.collecting.searching import Search
-from moodtide.engine.collecting.streaming import follow_stream
 from moodtide.engine.collecting.timelines import read_timelines
-from moodtide.engine.kafka.broker import BrokerUnavailableError
 from moodtide.engine.runtime import Runtime, StoppedError
-from moodtide.errors import MoodtideError
-from moodtide.ingest.x_client import XError
+from moodtide.errors import MoodtideError, PassingError
 from moodtide.records import Method
 from moodtide.storage.database import DatabaseUnavailableError
 
 log = logging.getLogger(__name__)
 
-_PASSING = XError, BudgetSpentError, BrokerUnavailableError, DatabaseUnavailableError
 _BACKOFF_SECONDS_MIN, _BACKOFF_SECONDS_MAX = 1, 320  # X's advice for a stream that keeps failing
 _TICK = timedelta(seconds=10)
 _BACKFILL_EVERY = timedelta(minutes=1)
@@ -31,7 +28,7 @@ _CRON_PATIENCE = timedelta(hours=25)
 def collect_once(runtime: Runtime, method: Method, since: int | None, until: int | None) -> str:
     if method.is_stream:
         raise MoodtideError(f"the {method} method follows a stream, so it cannot run once")
-    _announce(runtime)
+    _announce(runtime, method)
     try:
         detail = _fetch(runtime, method, since, until)
     except MoodtideError as error:
@@ -47,7 +44,7 @@ def collect_once(runtime: Runtime, method: Method, since: int | None, until: int
 
 def collect_until_stopped(runtime: Runtime, method: Method, since: int | None) -> None:
     if method is not Method.DEMO:
-        _announce(runtime)
+        _announce(runtime, method)
     backoff = _BACKOFF_SECONDS_MIN
     tick = _ticker(runtime, method)
     with suppress(StoppedError):
@@ -55,7 +52,7 @@ def collect_until_stopped(runtime: Runtime, method: Method, since: int | None) -
             started = runtime.now()
             try:
                 _go_on(runtime, method, since, tick)
-            except _PASSING as error:
+            except PassingError as error:
                 if (runtime.now() - started).total_seconds() > _BACKOFF_SECONDS_MAX:
                     backoff = _BACKOFF_SECONDS_MIN
                 log.warning("%s; trying again in %d s", error, backoff)
@@ -72,7 +69,13 @@ def collect_until_stopped(runtime: Runtime, method: Method, since: int | None) -
 def _go_on(runtime: Runtime, method: Method, since: int | None, tick: Callable[[], None]) -> None:
     if method is Method.DEMO:
         stream_demo(runtime, tick)
+    elif method is Method.BLUESKY:
+        follow_bluesky(runtime, since, None, tick)
+    elif method is Method.MASTODON:
+        Hashtags(runtime).follow(since, tick)
     elif method.is_stream:
+        from moodtide.engine.collecting.streaming import follow_stream  # it imports twarc
+
         follow_stream(runtime, method is Method.SAMPLE, tick)
     else:
         log.info(_fetch(runtime, method, since, None))
@@ -83,6 +86,10 @@ def _go_on(runtime: Runtime, method: Method, since: int | None, tick: Callable[[
 
 
 def _fetch(runtime: Runtime, method: Method, since: int | None, until: int | None) -> str:
+    if method is Method.BLUESKY:
+        return follow_bluesky(runtime, since, until or int(runtime.now().timestamp()), lambda: None)
+    if method is Method.MASTODON:
+        return Hashtags(runtime).poll(since, until)
     if method is Method.COHORT:
         return read_timelines(runtime, since, until)
     return Search(runtime, since, until, archive=method is Method.ARCHIVE).collect()
@@ -105,14 +112,15 @@ def _ticker(runtime: Runtime, method: Method) -> Callable[[], None]:
             next_backfill = now + _BACKFILL_EVERY
             try:
                 Search(runtime, until=int((now - _BACKFILL_EVERY).timestamp())).collect()
-            except (XError, BudgetSpentError) as error:
+            except PassingError as error:
                 log.warning("a gap in the stream is not filled yet: %s", error)
 
     return tick
 
 
-def _announce(runtime: Runtime) -> None:
-    runtime.x_client()  # a missing token is an error before anything is written
+def _announce(runtime: Runtime, method: Method) -> None:
+    if method.is_x:
+        runtime.x_client()  # a missing token is an error before anything is written
     if not runtime.settings.collect.basis.strip():
         log.warning(
             "aggregate-only: alerts are off, and no text or lasting pseudonym is kept. To turn "

@@ -44,7 +44,7 @@ def follow_stream(runtime: Runtime, sampled: bool, tick: Callable[[], object]) -
                 covered, connected = now, True
             posts = [message for message in messages if "data" in message]
             for intake in intakes:
-                intake.take(p for p in posts if sampled or intake.name in frames_matched(p))
+                intake.take_paid(p for p in posts if sampled or intake.name in frames_matched(p))
             if messages and now - DELIVERY_SECONDS > covered:
                 covered = _cover(intakes, Span(covered, now - DELIVERY_SECONDS), fraction=1)
             tick()

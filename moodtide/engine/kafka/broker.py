@@ -20,7 +20,7 @@ from kafka.errors import (
 
 from moodtide.engine.kafka import messages
 from moodtide.engine.settings import Kafka
-from moodtide.errors import MoodtideError
+from moodtide.errors import MoodtideError, PassingError
 from moodtide.records import DAY_SECONDS, SHARDS, Batch, Row, moment
 
 PASSWORD_VARIABLE = "MOODTIDE_KAFKA_PASSWORD"
@@ -31,8 +31,8 @@ _COORDINATOR_SECONDS = 30  # a new broker has none until it is first asked for o
 _REASON = "dead-letter-reason"
 
 
-class BrokerUnavailableError(MoodtideError):
-    """Kafka did not acknowledge. Trying again may work."""
+class BrokerUnavailableError(PassingError):
+    """Kafka did not acknowledge."""
 
 
 class Backlog(NamedTuple):

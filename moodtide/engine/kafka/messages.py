@@ -7,9 +7,10 @@ from typing import Annotated, NamedTuple
 
 import msgspec
 
-from moodtide.records import Batch, Outcome, Post, shard_of
+from moodtide.records import Batch, Deletion, Outcome, Post, shard_of
 
 FORMAT = b"1"
+_DELETIONS_MAX = 5_000  # in one message
 _BYTES_MAX = 256 * 1024  # with one post more, still well under the broker's default limit of 1 MB
 _PSEUDONYMS = re.compile("[0-9a-f]{16} [0-9a-f]{16}")
 _TIMES = range(2**32)
@@ -17,6 +18,7 @@ _CUES = range(2**31)
 
 _Name = Annotated[str, msgspec.Meta(min_length=1, max_length=500, pattern=r"^[^\x00]*$")]
 _Reason = Annotated[str, msgspec.Meta(pattern=r"^[^\x00]*$")]
+_Pseudonym = Annotated[str, msgspec.Meta(pattern=r"^(?:[0-9a-f]{16})?\Z")]
 _Count = Annotated[int, msgspec.Meta(ge=0, le=2**40)]
 Headers = list[tuple[str, bytes]]
 
@@ -37,6 +39,7 @@ class _Envelope(msgspec.Struct):
     frame: _Name
     aggregate_only: bool
     tally: list[tuple[Outcome, _Reason, _Count]]
+    deletions: list[tuple[_Pseudonym, _Pseudonym]] = []
 
 
 _encode = msgspec.json.Encoder().encode
@@ -46,10 +49,17 @@ _decode_posts = msgspec.json.Decoder(Post).decode_lines
 def encode(batch: Batch, key_fingerprint: str) -> Iterator[Message]:
     """The first message carries the edge's tally, alone if there is no post to go with it."""
     tally = [(outcome, reason, count) for (outcome, reason), count in batch.tally.items()]
-    parts = _parts(batch.posts) or ([(0, bytearray(b"\n"))] if tally else [])
-    for number, (shard, lines) in enumerate(parts):
+    parts = [(shard, lines, list[Deletion]()) for shard, lines in _parts(batch.posts)]
+    # Tombstones make the order of a deletion and its post immaterial, so any shard will do.
+    for start in range(0, len(batch.deletions), _DELETIONS_MAX):
+        parts.append((0, bytearray(b"\n"), batch.deletions[start : start + _DELETIONS_MAX]))
+    for number, (shard, lines, deletions) in enumerate(
+        parts or [(0, bytearray(b"\n"), [])] * bool(tally)
+    ):
         id = f"{batch.id}-{number}"
-        envelope = _Envelope(id, batch.frame, batch.aggregate_only, [] if number else tally)
+        envelope = _Envelope(
+            id, batch.frame, batch.aggregate_only, [] if number else tally, [*deletions]
+        )
         headers = [
             ("format", FORMAT),
             ("key", key_fingerprint.encode()),
@@ -75,7 +85,8 @@ def decode(
     if not all(map(_is_sound, posts)):
         raise UndecodableError("a post has a field out of range")
     tally = Counter({(outcome, reason): count for outcome, reason, count in envelope.tally})
-    return Batch(envelope.frame, posts, tally, envelope.id, envelope.aggregate_only)
+    deletions = [Deletion(*names) for names in envelope.deletions if any(names)]
+    return Batch(envelope.frame, posts, tally, envelope.id, envelope.aggregate_only, deletions)
 
 
 def _parts(posts: Iterable[Post]) -> list[tuple[int, bytearray]]:
@@ -92,6 +103,7 @@ def _is_sound(post: Post) -> bool:
     return (
         _PSEUDONYMS.fullmatch(f"{post.author} {post.key}") is not None
         and post.at in _TIMES
+        and post.edited in _TIMES
         and post.cues in _CUES
         and "\0" not in post.text
         and post.region.isprintable()

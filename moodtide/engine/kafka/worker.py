@@ -19,9 +19,8 @@ import faust
 
 from moodtide.engine import metrics
 from moodtide.engine.kafka import messages
-from moodtide.engine.kafka.broker import BrokerUnavailableError
 from moodtide.engine.runtime import Runtime
-from moodtide.errors import MoodtideError
+from moodtide.errors import MoodtideError, PassingError
 from moodtide.records import Batch
 from moodtide.storage.database import DatabaseUnavailableError
 
@@ -52,7 +51,7 @@ class Worker:
             try:
                 self._commit_once(taken)
                 return
-            except (DatabaseUnavailableError, BrokerUnavailableError) as error:
+            except PassingError as error:
                 if self._is_stopping():
                     raise
                 log.warning("%s; trying again in %s s", error, pause)

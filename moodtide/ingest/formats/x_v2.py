@@ -6,7 +6,8 @@ from typing import Any
 
 import msgspec
 
-from moodtide.ingest.entries import Entry, RawPost, Reject
+from moodtide.ingest.entries import Entry, NotPostsError, RawDeletion, RawPost, Reject
+from moodtide.ingest.formats.flat import FIELD_NAMES
 from moodtide.records import Source
 
 
@@ -68,8 +69,13 @@ def is_post(record: Mapping[str, Any]) -> bool:
     """X's ids are numbers, and its `author` is an object. Other JSON is a plain record."""
     author = record.get("author")
     if isinstance(author, dict):
-        return "id" in author
-    return author is None and "text" in record and str(record.get("author_id")).isdigit()
+        return "id" in author and "text" in record
+    return (
+        author is None
+        and "text" in record
+        and "date" not in record
+        and str(record.get("author_id")).isdigit()
+    )
 
 
 def read_page(page: Mapping[str, Any], line: int = 0) -> Iterator[Entry]:
@@ -81,8 +87,37 @@ def read_page(page: Mapping[str, Any], line: int = 0) -> Iterator[Entry]:
     users = {str(user.id): user for user in includes.users or ()}
     places = {place.id: place for place in includes.places or ()}
     data = page.get("data") or []
-    for record in data if isinstance(data, list) else [data]:
+    records = data if isinstance(data, list) else [data]
+    if records and (other := _other_than_posts(records[0])):
+        raise NotPostsError(other)
+    for record in records:
         yield read_post(record, line, users, places)
+
+
+def read_notice(record: Mapping[str, Any], line: int) -> list[Entry]:
+    """What X sends besides posts. Nothing, if it is none of these."""
+    match record:
+        case {"text": _}:
+            return []
+        case {"action": "delete", "id": str(id) | int(id)}:
+            # A compliance result does not say whether its id is a post's or an account's.
+            return [RawDeletion(Source.X, id=str(id)), RawDeletion(Source.X, author=str(id))]
+        case {"errors": _} | {"title": _, "type": _}:
+            return [Reject("an error from X's API, not a post", line)]
+    if other := _other_than_posts(record):
+        raise NotPostsError(other)
+    return []
+
+
+def _other_than_posts(record: object) -> str:
+    match record:
+        case {"text": _}:
+            return ""
+        case {"tweet_count": _, "start": _}:
+            return "this file has X's counts of posts, not the posts"
+        case {"username": _, "id": _, "name": _} if len(record.keys() & FIELD_NAMES["text"]) == 0:
+            return "this file has X's user profiles, not posts"
+    return ""
 
 
 def read_post(
