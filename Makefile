@@ -32,11 +32,13 @@ lint: .venv/dev.installed
 
 bench: .venv/dev.installed servers
 	$(BIN)/python -m benchmarks.files $(FILES)
+	$(BIN)/python -m benchmarks.formats
 	$(BIN)/python -m benchmarks.streaming $(FILES)
+	$(BIN)/python -m benchmarks.scale
+	$(BIN)/python -m benchmarks.farrington
 
 DATA ?= ../shared/data
-model: | $(BIN)/uv
-	$(INSTALL) '.[studies]'
+model: .venv/dev.installed
 	$(BIN)/python -m modelling $(DATA)
 
 $(BIN)/uv:
@@ -52,5 +54,5 @@ $(BIN)/uv:
 	touch $@
 
 .venv/dev.installed: pyproject.toml | $(BIN)/uv
-	$(INSTALL) '.[dev,stream,train]'
+	$(INSTALL) '.[dev,stream,studies]'
 	touch $@

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from moodtide.api.analysis import detect, locate, locate_file
     from moodtide.api.models import classify, classify_file, evaluate, train
     from moodtide.api.monitor import Monitor
+    from moodtide.api.studies import study
 
 __all__ = [
     "Monitor",
@@ -23,9 +24,12 @@ __all__ = [
     "evaluate",
     "locate",
     "locate_file",
+    "study",
     "train",
 ]
-_MODULES = {"Monitor": "monitor"} | dict.fromkeys(("detect", "locate", "locate_file"), "analysis")
+_MODULES = {"Monitor": "monitor", "study": "studies"} | dict.fromkeys(
+    ("detect", "locate", "locate_file"), "analysis"
+)
 
 
 def __getattr__(name: str) -> Any:

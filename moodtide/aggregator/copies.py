@@ -2,7 +2,10 @@
 
 import hashlib
 import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from itertools import combinations
 
 import numpy as np
 
@@ -32,3 +35,19 @@ def are_near_copies(one: int, other: int) -> bool:
     bits = one ^ other
     differing = (bits | bits >> 1 | bits >> 2 | bits >> 3) & _LOW_BIT_OF_EACH_SAMPLE
     return differing.bit_count() <= _DIFFERING_SAMPLES_MAX
+
+
+def near_copy_pairs(fingerprints: Sequence[int]) -> Iterator[tuple[int, int]]:
+    """Enough pairs of positions to join all near-copies, without comparing every pair.
+
+    Cut into two more bands than may differ, near-copies agree in two whole bands.
+    """
+    first: dict[int, int] = {}
+    yield from ((first.setdefault(value, n), n) for n, value in enumerate(fingerprints))
+    bands = np.array_split(np.arange(_SAMPLES), _DIFFERING_SAMPLES_MAX + 2)
+    for one, other in combinations(bands, 2):
+        mask, buckets = sum(0xF << 4 * int(sample) for sample in (*one, *other)), defaultdict(list)
+        for value in first:
+            buckets[value & mask].append(value)
+        pairs = (pair for bucket in buckets.values() for pair in combinations(bucket, 2))
+        yield from ((first[a], first[b]) for a, b in pairs if are_near_copies(a, b))

@@ -44,7 +44,7 @@ def corrected(
         return (share - false_rate) / np.maximum(true_rate - false_rate, _STEP)
 
     rates = np.broadcast_arrays(positive / active, errors.sensitivity, errors.specificity)
-    sizes = active, errors.positives, errors.negatives
+    sizes: tuple[Floats | float, ...] = active, errors.positives, errors.negatives
     inputs, variances = [], []
     for rate, size, imagined in zip(rates, sizes, (_Z**2, 2, 2), strict=True):
         inputs.append((rate * size + imagined / 2) / (size + imagined))
@@ -55,6 +55,6 @@ def corrected(
     slopes = [(estimate(*(point + step)) - centre) / _STEP for step in steps]
     variance = sum(s**2 * v for s, v in zip(slopes, [*variances, _REPEAT_VARIANCE], strict=True))
     low, high = centre - _Z * np.sqrt(variance), centre + _Z * np.sqrt(variance)
-    figures = np.array([np.clip(estimate(*rates, repeat), low, high), low, high])
+    figures = np.array([np.clip(estimate(*[*rates, repeat]), low, high), low, high])
     best, low, high = np.where(high > 0, np.clip(figures, 0, 1), np.nan)
     return best, low, high

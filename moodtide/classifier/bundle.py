@@ -17,7 +17,9 @@ CARD = "card.md"
 BOTH = "both"  # the post shows the other syndrome too
 FLAGS = (BOTH, *SYMPTOMS.values())
 OUTPUTS = (*LABELS, *FLAGS)
-_MANIFEST, _NETWORK, _VOCABULARY = "manifest.json", "network.onnx", "vocabulary.txt"
+TRANSFORMER = "transformer"  # the architecture that has a tokenizer in place of a vocabulary
+_MANIFEST, _NETWORK = "manifest.json", "network.onnx"
+_VOCABULARY, _TOKENIZER = "vocabulary.txt", "tokenizer.json"
 
 
 class Manifest(msgspec.Struct, frozen=True, kw_only=True):
@@ -42,12 +44,13 @@ class Bundle:
     manifest: Manifest
     network: bytes
     tokens: list[str]
+    tokenizer: str = ""
 
     @cached_property
     def version(self) -> str:
         """Derived from all that decides a score, so that two models cannot share a name."""
         digest = hashlib.sha256(self.network)
-        digest.update(msgspec.json.encode([self.manifest, self.tokens]))
+        digest.update(msgspec.json.encode([self.manifest, self.tokens]) + self.tokenizer.encode())
         return f"{self.manifest.architecture}-{digest.hexdigest()[:8]}"
 
     @classmethod
@@ -56,18 +59,21 @@ class Bundle:
             manifest = (folder / _MANIFEST).read_bytes()
             if (found := msgspec.json.decode(manifest, type=_Versioned).format) > FORMAT:
                 raise MoodtideError(f"{folder} has bundle format {found}: upgrade moodtide")
-            return cls(
-                msgspec.json.decode(manifest, type=Manifest),
-                (folder / _NETWORK).read_bytes(),
-                (folder / _VOCABULARY).read_text(encoding="utf-8").split(),
-            )
+            settings = msgspec.json.decode(manifest, type=Manifest)
+            network = (folder / _NETWORK).read_bytes()
+            if settings.architecture == TRANSFORMER:
+                return cls(settings, network, [], (folder / _TOKENIZER).read_text("utf-8"))
+            return cls(settings, network, (folder / _VOCABULARY).read_text("utf-8").split())
         except (OSError, ValueError, msgspec.DecodeError) as error:
             raise MoodtideError(f"{folder} is not a model bundle: {error}") from error
 
     def save(self, folder: Path, card: str) -> None:
         folder.mkdir(parents=True, exist_ok=True)
         (folder / _NETWORK).write_bytes(self.network)
-        (folder / _VOCABULARY).write_text("\n".join(self.tokens) + "\n", encoding="utf-8")
+        if self.tokenizer:
+            (folder / _TOKENIZER).write_text(self.tokenizer, encoding="utf-8")
+        else:
+            (folder / _VOCABULARY).write_text("\n".join(self.tokens) + "\n", encoding="utf-8")
         (folder / CARD).write_text(card, encoding="utf-8")
         manifest = msgspec.json.format(msgspec.json.encode(self.manifest))
         (folder / _MANIFEST).write_bytes(manifest + b"\n")

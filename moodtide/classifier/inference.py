@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from moodtide.classifier.bundle import BOTH, FLAGS, OUTPUTS, SHIPPED, Bundle, Manifest
 from moodtide.classifier.cleaning import clean
-from moodtide.classifier.vocabulary import Vocabulary
+from moodtide.classifier.vocabulary import Subwords, Vocabulary
 from moodtide.errors import MoodtideError
 from moodtide.records import LABELS, SYMPTOM_BITS
 
@@ -21,16 +21,18 @@ _DECIMALS = 6
 class Classifier:
     def __init__(self, bundle: Bundle) -> None:
         self.bundle = bundle
-        self._vocabulary = Vocabulary(bundle.tokens)
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1  # the calls are small; scale with more workers
         options.enable_mem_pattern = False  # a plan for each shape would never be used again
         try:
+            self._vocabulary = (
+                Subwords(bundle.tokenizer) if bundle.tokenizer else Vocabulary(bundle.tokens)
+            )
             self._session = onnxruntime.InferenceSession(
                 bundle.network, options, providers=["CPUExecutionProvider"]
             )
-        except Exception as error:  # ONNX Runtime's errors share no narrower base
-            raise MoodtideError(f"the bundle's network cannot be loaded: {error}") from error
+        except Exception as error:  # neither library's errors share a narrower base
+            raise MoodtideError(f"the bundle cannot be loaded: {error}") from error
 
     @classmethod
     def load(cls, folder: Path | str | None = None) -> "Classifier":

@@ -29,6 +29,7 @@ class Architecture(StrEnum):
 @dataclass(frozen=True)
 class Recipe:
     architecture: Architecture = Architecture.CNN_BIGRU
+    convolves: bool = True  # the plain baselines do not, and cannot be exported
     cleaning: str = "default"
     glove: Path | None = None  # its width replaces `embedding_size`
     words: int = 20_000

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
+from tokenizers import Tokenizer
 from tokenizers.models import WordPiece
 
 PADDING, UNKNOWN = "[PAD]", "[UNK]"  # ids 0 and 1
@@ -19,6 +20,7 @@ _CACHED_CHUNKS = 1 << 18
 _CHARACTERS_MAX = 32 * TOKENS_MAX
 
 Ids = NDArray[np.int32]
+Buckets = Iterator[tuple[list[int], Ids]]
 
 
 class _Encodings(dict[str, bytes]):
@@ -52,22 +54,43 @@ class Vocabulary:
         self.is_unfamiliar = np.array([t == UNKNOWN or t.startswith(CONTINUATION) for t in tokens])
         self._encode_chunk = _Encodings(tokens).__getitem__
 
-    def buckets(self, texts: Iterable[str], stride: int) -> Iterator[tuple[list[int], Ids]]:
-        """Group texts by length, and yield each group's positions and its matrix of ids.
+    def buckets(self, texts: Iterable[str], stride: int) -> Buckets:
+        encode = self._encode_chunk
+        packed = (b"".join(map(encode, text[:_CHARACTERS_MAX].split())) for text in texts)
+        return _by_length(packed, stride)
 
-        A text is padded to the next multiple of `stride` and no further. Its padding thus depends
-        on no other text, so it scores the same in any batch and the network needs no mask.
-        """
-        step = stride * _ID.itemsize
-        groups: dict[int, tuple[list[int], list[bytes]]] = {}
-        for position, text in enumerate(texts):
-            chunks = text[:_CHARACTERS_MAX].split()
-            ids = b"".join(map(self._encode_chunk, chunks))[: TOKENS_MAX * _ID.itemsize]
-            width = max(-(-len(ids) // step), 1) * step
-            if width not in groups:
-                groups[width] = [], []
-            positions, rows = groups[width]
-            positions.append(position)
-            rows.append(ids.ljust(width, b"\0"))
-        for positions, rows in groups.values():
-            yield positions, np.frombuffer(b"".join(rows), _ID).reshape(len(rows), -1)
+
+class Subwords:
+    """A transformer's own tokenizer."""
+
+    def __init__(self, definition: str) -> None:
+        self._tokenizer = Tokenizer.from_str(definition)
+        self._tokenizer.no_padding()
+        self._tokenizer.enable_truncation(TOKENS_MAX)
+        # Tokenizers mark pieces in different ways, but all number their rarer tokens last.
+        size = self._tokenizer.get_vocab_size()
+        self.is_unfamiliar = np.arange(size) >= size // 2
+
+    def buckets(self, texts: Iterable[str], stride: int) -> Buckets:
+        encodings = self._tokenizer.encode_batch_fast([text[:_CHARACTERS_MAX] for text in texts])
+        return _by_length((np.array(each.ids, _ID).tobytes() for each in encodings), stride)
+
+
+def _by_length(packed: Iterable[bytes], stride: int) -> Buckets:
+    """Group texts by length, and yield each group's positions and its matrix of ids.
+
+    A text is padded to the next multiple of `stride` and no further. Its padding thus depends on
+    no other text, so it scores the same in any batch and the network needs no mask.
+    """
+    step, most = stride * _ID.itemsize, TOKENS_MAX * _ID.itemsize
+    groups: dict[int, tuple[list[int], list[bytes]]] = {}
+    for position, whole in enumerate(packed):
+        ids = whole[:most]
+        width = -(-len(ids) // step) * step or step
+        if width not in groups:
+            groups[width] = [], []
+        positions, rows = groups[width]
+        positions.append(position)
+        rows.append(ids.ljust(width, b"\0"))
+    for positions, rows in groups.values():
+        yield positions, np.frombuffer(b"".join(rows), _ID).reshape(len(rows), -1)

@@ -18,6 +18,7 @@ from moodtide.cli import (
     reading,
     reviewing,
     serving,
+    studying,
 )
 from moodtide.cli.options import Config, Db
 from moodtide.cli.output import StderrHandler
@@ -37,6 +38,7 @@ for module in (
     serving,
     analysing,
     modelling,
+    studying,
     collecting,
     operating,
 ):

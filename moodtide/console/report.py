@@ -8,7 +8,7 @@ from moodtide.aggregator.disclosure import publishable
 from moodtide.console.rendering import STATIC, render
 from moodtide.console.summaries import summarise
 from moodtide.errors import MoodtideError
-from moodtide.records import ALL_REGIONS, Unit, midnight, moment
+from moodtide.records import ALL_REGIONS, Row, Unit, midnight, moment
 from moodtide.storage import casework, prevalence, relations
 from moodtide.storage.database import Database
 
@@ -22,7 +22,7 @@ def weekly_report(database: Database, day: date | None = None) -> str:
         sunday = monday + timedelta(6)
         frames = []
         for frame in relations.frame_names(connection):
-            week = {"since": monday, "until": monday}
+            week: Row = {"since": monday, "until": monday}
             rates = relations.prevalence(connection, Unit.WEEK, frame=frame, region=None, **week)
             if rates:
                 symptoms = relations.prevalence(

@@ -27,6 +27,8 @@ def serve(runtime: Runtime, host: str, port: int) -> None:
         raise MoodtideError(
             f"cannot listen on {host}:{port} ({error.strerror}): try --port"
         ) from error
+    # asyncio does this only for its own sockets. Without it, each reply waits 40 ms for an ACK.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     shown_host = "127.0.0.1" if host == "0.0.0.0" else f"[{host}]" if ":" in host else host
     address = f"http://{shown_host}:{listener.getsockname()[1]}"
     print(f"The console is at {address}", flush=True)

@@ -23,7 +23,7 @@ def summarise(connection: sa.Connection, frame: str, until: date) -> list[Summar
     since = until - timedelta(weeks=_WEEKS_SHOWN)
     summaries = []
     for syndrome in Syndrome:
-        series = {"frame": frame, "region": ALL_REGIONS}
+        series: Row = {"frame": frame, "region": ALL_REGIONS}
         weeks = relations.prevalence(
             connection, Unit.WEEK, since=since, until=until, measure=syndrome, **series
         )

@@ -9,6 +9,7 @@ import zlib
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path, PurePath
 from typing import IO, Any
 
@@ -110,9 +111,8 @@ def documents(path: Path, on_bytes: OnBytes | None = None) -> Iterator[Document]
             if member.flag_bits & 1:
                 raise MoodtideError("this zip has a password: unpack it first")
             with archive.open(member) as content:
-                yield _unpacked(
-                    f"{path}/{member.filename}", content, lambda m=member: m.compress_size, None
-                )  # type: ignore[misc]
+                packed_size = partial(int, member.compress_size)
+                yield _unpacked(f"{path}/{member.filename}", content, packed_size, None)
 
 
 def _wanted(path: PurePath) -> bool:
@@ -157,7 +157,7 @@ class _Counted(io.RawIOBase):
 
 
 class _WithHead(io.RawIOBase):
-    """Reads the head at once, and then gives it again. If that fails, the failure waits its turn."""
+    """Reads the head at once, and gives it again. If that fails, the failure waits its turn."""
 
     def __init__(self, source: "io.BufferedReader[Any]") -> None:
         head, self._source, self._failure = bytearray(), source, None

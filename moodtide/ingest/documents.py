@@ -170,7 +170,7 @@ def _workbook_rows(document: Document, headings: Collection[str]) -> Iterator[Re
 
 
 def _cell(value: object) -> str:
-    """A whole number that is too long for a spreadsheet to hold is written as one would write it."""
+    """A whole number too long for a spreadsheet to hold is written as one would write it."""
     if isinstance(value, int | float) and not isinstance(value, bool):
         return (
             f"{value:.5E}" if abs(value) >= 1e15 else str(int(value) if value % 1 == 0 else value)

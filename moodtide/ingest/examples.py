@@ -8,14 +8,14 @@ import polars as pl
 from moodtide.errors import MoodtideError
 from moodtide.ingest.containers import naming
 from moodtide.ingest.files import read_table
-from moodtide.records import LABELS, SYMPTOM_BITS, SYMPTOMS
+from moodtide.records import LABELS, SYMPTOM_BITS, SYMPTOMS, Row
 from moodtide.spreadsheets import as_written
 
-_LABEL_SPELLINGS = {name: name for name in LABELS} | {
+LABEL_SPELLINGS = {name: name for name in LABELS} | {
     str(number): name
     for number, name in enumerate(LABELS)  # the paper's numbering
 }
-_SCHEMA = pl.Schema(
+SCHEMA = pl.Schema(
     {
         "text": pl.String(),
         "label": pl.String(),
@@ -39,29 +39,34 @@ def read_examples(path: Path, label: str | None = None) -> pl.DataFrame:
         for line, cells in read_table(path, ["text"]):
             if "text" not in cells:
                 raise MoodtideError(f"line {line}: no `text`")
+            text = as_written(cells["text"])
             examples.append(
-                (
-                    as_written(cells["text"]),
-                    label or _label(cells, line),
-                    _weight(cells.get("weight") or "1", line),
-                    cells.get("author_id", "").strip() or None,
-                    cells.get("source", "").strip() or path.name,
-                    _both(cells.get("both"), line),
-                    _symptoms(cells.get("symptoms"), line),
-                )
+                details_of(cells, line, path)
+                | {"text": text, "label": label or _label(cells, line)}
             )
         if not examples:
             raise MoodtideError("no examples below the header")
-    return pl.DataFrame(examples, _SCHEMA, orient="row")
+    return pl.DataFrame(examples, SCHEMA)
+
+
+def details_of(cells: dict[str, str], line: int, path: Path) -> Row:
+    """An example's optional columns."""
+    return {
+        "weight": _weight(cells.get("weight") or "1", line),
+        "author_id": cells.get("author_id", "").strip() or None,
+        "source": cells.get("source", "").strip() or path.name,
+        "both": _both(cells.get("both"), line),
+        "symptoms": _symptoms(cells.get("symptoms"), line),
+    }
 
 
 def _label(cells: dict[str, str], line: int) -> str:
     if "label" not in cells:
         raise MoodtideError("no `label` column")
-    if label := _LABEL_SPELLINGS.get(cells["label"].strip().lower()):
+    if label := LABEL_SPELLINGS.get(cells["label"].strip().lower()):
         return label
     raise MoodtideError(
-        f"line {line}: label {cells['label']!r} is not one of {', '.join(_LABEL_SPELLINGS)}"
+        f"line {line}: label {cells['label']!r} is not one of {', '.join(LABEL_SPELLINGS)}"
     )
 
 

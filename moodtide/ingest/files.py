@@ -64,7 +64,7 @@ def require_readable(path: Path, readable: int, first_reject: Reject | None) -> 
 
 
 def _flattened(record: dict[str, Any]) -> dict[str, str]:
-    profile = next(
+    profile: dict[str, Any] = next(
         (record[key] for key in ("author", "user") if isinstance(record.get(key), dict)), {}
     )
     return {

@@ -81,7 +81,7 @@ class Gazetteer:
         self._regions = {
             (country, _area_key(region.name)): region.code
             for country in _SUBDIVIDED
-            for region in pycountry.subdivisions.get(country_code=country)
+            for region in pycountry.subdivisions.get(country_code=country)  # type: ignore[no-untyped-call]
             if not region.parent_code
         }
         self._areas: defaultdict[str, Counter[tuple[str, str]]] = defaultdict(Counter)
@@ -134,7 +134,7 @@ class Gazetteer:
         return Candidate(code[:2], code if "-" in code else "", self._population[code])
 
     def _region(self, country: str, state: str) -> str:
-        return self._regions.get((country, _area_key(state)), "")
+        return str(self._regions.get((country, _area_key(state)), ""))
 
     def _names_with_one_meaning(self) -> Iterator[tuple[str, str]]:
         translations = [

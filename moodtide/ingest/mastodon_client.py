@@ -54,7 +54,7 @@ class MastodonClient:
             )
             if 400 <= response.status_code < 500 and response.status_code != 429:
                 raise MoodtideError(
-                    f"Mastodon refused the request with {response.status_code}: does it need a token?"
+                    f"Mastodon refused with {response.status_code}: does it need a token?"
                 )
             response.raise_for_status()
             return response.json()

@@ -107,6 +107,7 @@ def _parse(spelling: str) -> datetime:
             suppress(ValueError, ArithmeticError, Warning),
             warnings.catch_warnings(action="error"),
         ):
+            one: datetime
             one, other = (parser.parse(spelling, default=d, tzinfos=_ZONES) for d in _TWO_DEFAULTS)
             if one == other:
                 return one

@@ -9,7 +9,7 @@ from operator import itemgetter
 
 import sqlalchemy as sa
 
-from moodtide.records import Alert, Episode, Observation, day_number, midnight, moment
+from moodtide.records import Alert, Episode, Observation, Row, day_number, midnight, moment
 from moodtide.storage import outbox
 from moodtide.storage.database import statement
 from moodtide.storage.tables import episodes, installation, periods, posts
@@ -58,7 +58,7 @@ def save_alerts(
         connection.execute(episodes.update().where(episodes.c.alert_id == sa.bindparam("id")), rows)
 
     case_ids = {(alert.episode.author, alert.episode.syndrome): alert.case_id for alert in before}
-    raised = [
+    raised: list[Row] = [
         vars(episode)
         | {"alert_id": number, "seq": number, "created_at": now, "updated_at": now}
         | {"case_id": case_ids.setdefault((episode.author, episode.syndrome), number)}

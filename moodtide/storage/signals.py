@@ -64,7 +64,7 @@ def texts(
     )
     if signal.region != ALL_REGIONS:
         query = query.where(
-            signal.region == posts.c.region
+            posts.c.region == signal.region
             if "-" in signal.region
             else posts.c.region.startswith(signal.region)
         )

@@ -33,7 +33,11 @@ def test_plain_posts_get_the_plain_label():
 
 def test_the_shipped_bundle_is_small_and_holds_no_handle(classifier):
     assert sum(file.stat().st_size for file in SHIPPED.iterdir()) < 15_000_000
-    assert {token for token in classifier.bundle.tokens if "@" in token} <= {"@", "@user", "@user's"}
+    assert {token for token in classifier.bundle.tokens if "@" in token} <= {
+        "@",
+        "@user",
+        "@user's",
+    }
     assert classifier.bundle.version in (SHIPPED / "card.md").read_text()
 
 

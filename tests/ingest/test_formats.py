@@ -63,7 +63,8 @@ def test_every_real_file_gives_the_counts_in_its_readme(shared_data):
     "spelling",
     [
         "13/01/2024 12:00", "1/13/24 12:00 PM", "13.01.2024 12:00:00", "2024/01/13 12:00",
-        "13 Jan 2024 12:00", "January 13, 2024 at 4:00 AM PST", "45304.5", "2024-01-13 12:00:00 UTC",
+        "13 Jan 2024 12:00", "January 13, 2024 at 4:00 AM PST", "45304.5",
+        "2024-01-13 12:00:00 UTC",
     ],
 )  # fmt: skip
 def test_dates_as_people_spell_them(spelling):

@@ -30,7 +30,7 @@ def _parameters(request):
 
 
 def jetstream():
-    """`oldest_us` is how far back it replays. Version 1 clamps a cursor to that, and 2 refuses it."""
+    """`oldest_us` is how far back it replays. Version 1 clamps an older cursor; 2 refuses it."""
     state = SimpleNamespace(
         events=[], cursors=[], oldest_us=0, version=1, too_slow_after=[], closing=False
     )

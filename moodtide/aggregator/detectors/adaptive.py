@@ -120,7 +120,7 @@ class _Errors:
         then = self._squares[rows].sum(axis=0) / (self._counted[rows].sum(axis=0) + _PRIOR_ROWS)
         self._hardness = np.maximum(1, then / _HARD_SEASON_RATIO)
         # Counts are whole numbers, so none is predicted more exactly than rounding allows.
-        return np.sqrt(self._variance * self._hardness + 1 / 12 / np.maximum(mean, 1))
+        return np.asarray(np.sqrt(self._variance * self._hardness + 1 / 12 / np.maximum(mean, 1)))
 
     def test(self, residual: Floats) -> tuple[Floats, Floats]:
         """The residual that would alarm, and the p-value of this one."""

@@ -61,4 +61,4 @@ def _median(stacked: Floats) -> Floats:
     """Over the first axis, of the values that are known. Sorting puts NaN last."""
     ordered, known = np.sort(stacked, axis=0), (~np.isnan(stacked)).sum(axis=0, keepdims=True)
     middles = (np.take_along_axis(ordered, at, axis=0)[0] for at in ((known - 1) // 2, known // 2))
-    return np.asarray(sum(middles)) / 2
+    return np.asarray(sum(middles) / 2)

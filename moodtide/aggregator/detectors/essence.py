@@ -29,7 +29,7 @@ def essence(series: Series, alpha: float = RED_BELOW) -> Detection:
     expected, upper, p_value = blank(count), blank(count), blank(count)
     is_low = np.zeros(len(count), bool)
     smoothed = None
-    for row in np.flatnonzero(~np.isnan(count)):
+    for row in map(int, np.flatnonzero(~np.isnan(count))):
         smoothed = np.full(2, count[row]) if smoothed is None else smoothed
         rows = np.arange(max(0, row - _GUARD_ROWS - _BASELINE_ROWS), row - _GUARD_ROWS)
         rows = rows[~np.isnan(count[rows])]

@@ -119,7 +119,7 @@ class _History:
         cell = np.maximum(self.season, 0) + _SEASONS * np.arange(weeks)[:, None]
 
         def by_season(values: Floats) -> Floats:
-            return np.bincount(cell.ravel(), values.ravel(), weeks * _SEASONS)
+            return np.bincount(cell.ravel(), values.ravel(), weeks * _SEASONS).astype(float)
 
         cases, slope = by_season(weight * self.count), np.zeros(weeks)
         for _ in range(_NEWTON_STEPS):

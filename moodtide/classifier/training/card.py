@@ -25,6 +25,9 @@ def write_card(
 ) -> str:
     """`measures` has the same list of measures for each set of examples that it names."""
     manifest = bundle.manifest
+    own_words = (
+        f"{len(bundle.tokens):,} tokens, with no handle and no word that only one author used"
+    )
     sources = training.group_by("source").len().sort("len", "source", descending=True)
     figures = ([row[0].measure, *map(figure, row)] for row in zip(*measures.values(), strict=True))
     return f"""# Model card: {bundle.version}
@@ -32,7 +35,7 @@ def write_card(
 Calls a post positive when its author reports their own, current depression or anxiety. A label
 describes a post. It is not a diagnosis.
 
-- Vocabulary: {len(bundle.tokens):,} tokens, with no handle and no word that only one author used.
+- Vocabulary: {"that of its checkpoint" if bundle.tokenizer else own_words}.
 - Cleaning: {", ".join(manifest.cleaning) or "none"}.
 - A post is positive when `1 - p_normal` is at least {manifest.threshold}.
 - Also reports: {", ".join(manifest.flag_thresholds) or "nothing"}.
@@ -40,7 +43,7 @@ describes a post. It is not a diagnosis.
 ## Figures
 
 For positive against normal unless a class is named, with 95% bootstrap intervals. The validation
-split chose the epoch, the calibration and the thresholds, so its figures are a little kind.
+split chose the thresholds, and a hybrid's epoch and calibration, so its figures are a little kind.
 
 {table(["Measure", *measures], figures)}
 

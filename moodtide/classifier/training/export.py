@@ -10,14 +10,14 @@ from typing import Any
 import keras
 import numpy as np
 from numpy.typing import NDArray
-from onnx import TensorProto, checker, helper, numpy_helper
+from onnx import TensorProto
 
 from moodtide.classifier.bundle import OUTPUTS
 from moodtide.classifier.recipe import Recipe
+from moodtide.classifier.training.graph import Graph
 from moodtide.classifier.training.network import FULL, KERNEL_WIDTH, QUICK
 from moodtide.records import LABELS
 
-_OPSET, _IR_VERSION = 18, 9
 # For each cell: ONNX's operator, Keras's gates in ONNX's order, and the attributes that match.
 _CELLS: dict[str, tuple[str, list[int], dict[str, int]]] = {
     "rnn": ("RNN", [0], {}),
@@ -27,27 +27,9 @@ _CELLS: dict[str, tuple[str, list[int], dict[str, int]]] = {
 _Array = NDArray[Any]
 
 
-class _Graph:
-    """Collects nodes. An input is the name of a node's output, or an array."""
-
-    def __init__(self) -> None:
-        self.nodes: list[Any] = []
-        self.constants: list[TensorProto] = []
-
-    def add(self, operator: str, *inputs: str | _Array, **attributes: Any) -> str:
-        names = [value if isinstance(value, str) else self._constant(value) for value in inputs]
-        output = f"{operator}_{len(self.nodes)}"
-        self.nodes.append(helper.make_node(operator, names, [output], **attributes))
-        return output
-
-    def _constant(self, value: _Array) -> str:
-        self.constants.append(numpy_helper.from_array(value, f"constant_{len(self.constants)}"))
-        return self.constants[-1].name
-
-
 def export_network(network: keras.Model, recipe: Recipe) -> bytes:
     """Also rounds `network`'s embedding to the half precision in which it is stored."""
-    graph = _Graph()
+    graph = Graph()
     features = _convolve_and_pool(graph, network, recipe)
     quick = _head(
         graph, graph.add("ReduceMax", features, np.array([0]), keepdims=0), network, QUICK
@@ -69,22 +51,10 @@ def export_network(network: keras.Model, recipe: Recipe) -> bytes:
         _head(graph, states, network, FULL),
     )
     output = graph.add("Where", graph.add("Unsqueeze", doubtful, np.array([1])), full, quick)
-    model = helper.make_model(
-        helper.make_graph(
-            graph.nodes,
-            recipe.architecture,
-            [helper.make_tensor_value_info("ids", TensorProto.INT32, ["posts", "tokens"])],
-            [helper.make_tensor_value_info(output, TensorProto.FLOAT, ["posts", len(OUTPUTS)])],
-            graph.constants,
-        ),
-        opset_imports=[helper.make_opsetid("", _OPSET)],
-        ir_version=_IR_VERSION,
-    )
-    checker.check_model(model)
-    return bytes(model.SerializeToString())
+    return graph.serialise(recipe.architecture, output)
 
 
-def _head(graph: _Graph, peaks: str, network: keras.Model, name: str) -> str:
+def _head(graph: Graph, peaks: str, network: keras.Model, name: str) -> str:
     kernel, bias = network.get_layer(name).get_weights()
     labels, flags = slice(len(LABELS)), slice(len(LABELS), None)
     parts = (
@@ -94,7 +64,7 @@ def _head(graph: _Graph, peaks: str, network: keras.Model, name: str) -> str:
     return graph.add("Concat", *parts, axis=1)
 
 
-def _convolve_and_pool(graph: _Graph, network: keras.Model, recipe: Recipe) -> str:
+def _convolve_and_pool(graph: Graph, network: keras.Model, recipe: Recipe) -> str:
     """Ids (posts, tokens) to features (steps, posts, filters)."""
     embedding = network.get_layer("embedding").get_weights()[0].astype(np.float16)
     network.get_layer("embedding").set_weights([embedding])
@@ -122,7 +92,7 @@ def _convolve_and_pool(graph: _Graph, network: keras.Model, recipe: Recipe) -> s
     return graph.add("Relu", graph.add("Max", *map(convolve_at, range(recipe.stride))))
 
 
-def _recur(graph: _Graph, features: str, network: keras.Model, recipe: Recipe) -> str:
+def _recur(graph: Graph, features: str, network: keras.Model, recipe: Recipe) -> str:
     """Features (steps, posts, filters) to each unit's peak over time (posts, all units)."""
     operator, gates, attributes = _CELLS[recipe.architecture.cell]
 

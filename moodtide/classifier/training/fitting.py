@@ -8,7 +8,9 @@ import keras
 import numpy as np
 import tensorflow as tf
 from numpy.typing import NDArray
+from scipy.special import softmax
 
+from moodtide.classifier.cleaning import choose_steps, clean
 from moodtide.classifier.recipe import Recipe
 from moodtide.classifier.vocabulary import Ids, Vocabulary
 from moodtide.records import LABELS
@@ -19,6 +21,7 @@ Targets = NDArray[np.float32]  # a column for each of the outputs; NaN where a f
 
 _HEAD_WEIGHTS = np.array([1, 0.3], np.float32)  # the full head, and the quick one
 _FLAG_WEIGHT = 0.5
+_IDS = tf.TensorSpec((None, None), tf.int32)
 
 
 def batches(
@@ -37,7 +40,7 @@ def batches(
         ]
         return (drawn[index] for index in random.permutation(len(drawn)))
 
-    signature = tf.TensorSpec((None, None), tf.int32), tf.TensorSpec((None, targets.shape[1]))
+    signature = _IDS, tf.TensorSpec((None, targets.shape[1]))
     dataset = tf.data.Dataset.from_generator(draw, output_signature=signature)
     return dataset.apply(tf.data.experimental.assert_cardinality(sum(counts))).prefetch(8)
 
@@ -77,3 +80,15 @@ def fit(
             keras.callbacks.LambdaCallback(on_epoch_end=report),
         ],
     )
+
+
+def predict(
+    network: keras.Model, tokens: Sequence[str], texts: Sequence[str], recipe: Recipe
+) -> NDArray[np.float32]:
+    """Each label's probability, by Keras."""
+    cleaned = clean(texts, choose_steps(recipe.cleaning))
+    full_head = tf.function(lambda ids: network(ids)[:, 0, : len(LABELS)], input_signature=[_IDS])
+    logits = np.empty((len(texts), len(LABELS)), np.float32)
+    for rows, ids in Vocabulary(tokens).buckets(cleaned, recipe.stride):
+        logits[rows] = full_head(ids)
+    return np.asarray(softmax(logits, axis=1))

@@ -33,11 +33,12 @@ def build_network(
 
     ids = keras.Input((None,), dtype="int32")
     vectors = layers.Embedding(tokens, width, name="embedding")(ids)
-    vectors = layers.SpatialDropout1D(recipe.dropout)(vectors)
-    features = layers.Conv1D(
-        recipe.filters, KERNEL_WIDTH, padding="same", activation="relu", name="convolution"
-    )(vectors)
-    features = layers.MaxPooling1D(recipe.stride)(features)
+    features = layers.SpatialDropout1D(recipe.dropout)(vectors)
+    if recipe.convolves:
+        features = layers.Conv1D(
+            recipe.filters, KERNEL_WIDTH, padding="same", activation="relu", name="convolution"
+        )(features)
+        features = layers.MaxPooling1D(recipe.stride)(features)
     logits = [head(cell(features), FULL), head(features, QUICK)]
     network = keras.Model(ids, keras.ops.stack(logits, axis=1))
     if embedding is not None:

@@ -4,6 +4,8 @@ import zlib
 
 import polars as pl
 
+from moodtide.errors import MoodtideError
+
 _PARTS = 10
 
 
@@ -13,3 +15,19 @@ def is_held_out(examples: pl.DataFrame) -> pl.Series:
     return pl.Series(
         [zlib.crc32(group.encode()) % _PARTS == 0 for group in groups], dtype=pl.Boolean
     )
+
+
+def split(examples: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
+    held_out = is_held_out(examples)
+    training, validation = examples.filter(~held_out), examples.filter(held_out)
+    require_both_sides(training, "training")
+    require_both_sides(validation, "validation")
+    return training, validation
+
+
+def require_both_sides(examples: pl.DataFrame, name: str) -> None:
+    if (examples["label"] == "normal").n_unique() < 2:
+        raise MoodtideError(
+            f"too few examples: the {name} split needs both normal and positive posts, "
+            f"and has {len(examples)} posts in all"
+        )

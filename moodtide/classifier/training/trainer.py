@@ -11,16 +11,15 @@ from numpy.typing import NDArray
 
 from moodtide.classifier.bundle import FLAGS, Bundle
 from moodtide.classifier.cleaning import DUPLICATES, choose_steps, clean
-from moodtide.classifier.evaluation import evaluate, flag_of
-from moodtide.classifier.inference import Classifier
+from moodtide.classifier.evaluation import flag_of
 from moodtide.classifier.recipe import REWRITTEN, Recipe
 from moodtide.classifier.training.calibration import calibrated_bundle
-from moodtide.classifier.training.card import write_card
 from moodtide.classifier.training.fitting import batches, fit
 from moodtide.classifier.training.glove import glove_embedding
 from moodtide.classifier.training.lexicon import learn_vocabulary
 from moodtide.classifier.training.network import build_network
-from moodtide.classifier.training.split import is_held_out
+from moodtide.classifier.training.split import split
+from moodtide.classifier.training.thresholds import save_measured
 from moodtide.errors import MoodtideError
 from moodtide.records import LABELS
 
@@ -34,21 +33,10 @@ def train(
         unlabelled = background.join(examples, on="text", how="anti", maintain_order="left")
         wanted = min(len(unlabelled), _BACKGROUND_PER_EXAMPLE * len(examples))
         examples = pl.concat([examples, unlabelled.sample(wanted, seed=recipe.seed)])
-    held_out = is_held_out(examples)
-    training, validation = examples.filter(~held_out), examples.filter(held_out)
-    for name, part in ("training", training), ("validation", validation):
-        if (part["label"] == "normal").n_unique() < 2:
-            raise MoodtideError(
-                f"too few examples: the {name} split needs both normal and positive posts, "
-                "and validation takes a tenth of the authors"
-            )
-    embed = partial(glove_embedding, recipe.glove, seed=recipe.seed) if recipe.glove else None
-    network, tokens = fit_hybrid(with_targets(training), with_targets(validation), recipe, embed)
+    training, validation = split(examples)
+    network, tokens = fit_hybrid(with_targets(training), with_targets(validation), recipe)
     bundle = calibrated_bundle(network, tokens, validation, recipe)
-    scores = Classifier(bundle).score(validation["text"].to_list())
-    measures = evaluate(validation, scores, bundle.manifest.flag_thresholds)
-    bundle.save(out, write_card(bundle, training, {"Validation": measures}))
-    return bundle
+    return save_measured(bundle, training, validation, out)
 
 
 def with_targets(examples: pl.DataFrame) -> pl.DataFrame:
@@ -84,6 +72,8 @@ def fit_hybrid(
         originals["cleaned"].to_list(), originals["author_id"], recipe.words
     )
     tokens = vocabulary.tokens
+    if recipe.glove:
+        embed = partial(glove_embedding, recipe.glove, seed=recipe.seed)
     network = build_network(recipe, len(tokens), embed(tokens) if embed else None)
     seen, unseen = (
         batches(vocabulary, part["cleaned"].to_list(), part["targets"].to_numpy(), recipe)

@@ -44,7 +44,7 @@ class Intake:
             return collection.gaps(connection, self._id, Span(max(since, reach), until))
 
     def resume_at(self, since: int | None) -> int | None:
-        """For a source that replays from one time: where its coverage from `since` first breaks off."""
+        """For a source that replays from one time: where coverage from `since` first breaks."""
         with self._runtime.database.reading() as connection:
             last = collection.last_covered(connection, self._id)
             gaps = (

@@ -39,7 +39,7 @@ class Hashtags:
         self._intakes = {tag: Intake(runtime, f"{host}#{tag}") for tag in tags}
 
     def poll(self, since: int | None = None, until: int | None = None) -> str:
-        """Only polling moves the cursors, so coverage never rests on a stream that dropped a status."""
+        """Only polling moves the cursors, since a stream can drop a status and not say so."""
         now = int(self._runtime.now().timestamp())
         for tag, intake in self._intakes.items():
             for gap in intake.gaps(

@@ -11,10 +11,13 @@ from moodtide.records import Source
 
 # The names that each field goes by, best first.
 FIELD_NAMES = {
-    "text": ("text", "full_text", "tweet_original", "tweet_text", "tweet", "post_text", "content", "body"),
+    "text": ("text", "full_text", "tweet_original", "tweet_text", "tweet", "post_text",
+             "content", "body"),
     "id": ("id_str", "id", "post_id", "tweet_id", "status_id"),
-    "author": ("author_id", "user_id", "author", "user", "username", "user_name", "screen_name", "handle", "name"),
-    "time": ("created_at", "tweet_created", "post_created", "timestamp", "datetime", "date", "time"),
+    "author": ("author_id", "user_id", "author", "user", "username", "user_name",
+               "screen_name", "handle", "name"),
+    "time": ("created_at", "tweet_created", "post_created", "timestamp", "datetime",
+             "date", "time"),
     "language": ("lang", "language"),
     "repost": ("retweeted_user_id", "is_retweet", "retweet"),
     "bio": ("bio", "user_description", "author.description"),
