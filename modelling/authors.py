@@ -13,7 +13,8 @@ from sklearn.linear_model import LogisticRegression
 from modelling.corpus import Corpus
 from modelling.early_detection import Decisions
 from moodtide.aggregator.accounts import BASE, PER_LOG_ODDS, personal_score
-from moodtide.aggregator.escalation import Rule, find_episodes
+from moodtide.aggregator.escalation import find_episodes
+from moodtide.aggregator.rule import Rule
 from moodtide.classifier.inference import Classifier
 from moodtide.engine.step import score_batches
 from moodtide.ingest.edge import admit

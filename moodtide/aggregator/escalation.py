@@ -4,33 +4,16 @@ from bisect import bisect_left, bisect_right
 from collections import deque
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
-from typing import Annotated
 
-import msgspec
 from scipy.special import bdtrc, expit
 
 from moodtide.aggregator.accounts import PER_LOG_ODDS
 from moodtide.aggregator.copies import are_near_copies
+from moodtide.aggregator.rule import Rule
 from moodtide.records import DAY_SECONDS, SYMPTOM_BITS, Cue, Episode, Observation, Syndrome, moment
 
 _COPIES_REMEMBERED = 100  # an author's latest distinct positives, which bounds the comparisons
 _HIGH_PRIORITY_DAYS = 5
-
-_Positive = Annotated[int, msgspec.Meta(ge=1)]
-_Probability = Annotated[float, msgspec.Meta(ge=0, le=1)]
-
-
-class Rule(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
-    """When an author is escalated. docs/escalation.md explains each setting."""
-
-    min_posts: _Positive = 2
-    min_days: _Positive = 2
-    window_days: _Positive = 60
-    quiet_days: _Positive = 60
-    min_confidence: _Probability = 0.8
-    min_confidence_if_disclosed: _Probability = 0.5
-    min_personal: _Probability = 0.7
-    max_chance: _Probability = 0.05
 
 
 def find_episodes(author: str, history: Sequence[Observation], rule: Rule) -> list[Episode]:

@@ -28,6 +28,7 @@ app = typer.Typer(
     help="Syndromic surveillance of depression and anxiety in public posts. It does not diagnose.",
     no_args_is_help=True,
     add_completion=False,
+    rich_markup_mode=None,  # importing Rich to draw the help would double its time
     pretty_exceptions_enable=False,  # they print local variables, and those hold posts
 )
 for module in (

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from datetime import datetime
 
-from moodtide.aggregator.escalation import Rule
+from moodtide.aggregator.rule import Rule
 from moodtide.engine import step
 from moodtide.ingest.weekly_keys import WeeklyKeys
 from moodtide.records import SHARDS, Deletion, shard_of

@@ -23,9 +23,9 @@ _BOOKKEEPING = timedelta(days=45)  # longer than a dead letter lives, so a repla
 
 
 def apply_retention(runtime: Runtime) -> str:
-    database, now = runtime.database, runtime.now()
+    database, now, kept = runtime.database, runtime.now(), runtime.settings.retention
     with database.writing() as connection:
-        texts = retention.expire_text(connection, runtime.settings.retention, now)
+        texts = retention.expire_text(connection, now, kept.text_days, kept.open_case_text_days)
         ledger.compact(connection, now - _BOOKKEEPING)
         outbox.prune(connection, now - _BOOKKEEPING)
         operations.prune_runs(connection, now - _BOOKKEEPING)

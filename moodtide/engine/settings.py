@@ -8,10 +8,9 @@ from typing import Annotated, Any, Literal
 import msgspec
 import platformdirs
 
-from moodtide.aggregator.escalation import Rule
 from moodtide.aggregator.events import Event
+from moodtide.aggregator.rule import Rule
 from moodtide.errors import MoodtideError
-from moodtide.storage.retention import Retention
 
 # Each setting's variable, and the settings that are paths, by their place in the file.
 _ENVIRONMENT = {
@@ -23,10 +22,16 @@ _ENVIRONMENT = {
 _PATHS = {"db", "key_file", "model", "ca_file", "cert_file", "drop_folder", "packs", "id_files"}
 
 _Seconds = Annotated[int, msgspec.Meta(ge=1)]
+_Days = Annotated[int, msgspec.Meta(ge=0, le=365)]
 
 
 class _Section(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     pass
+
+
+class Retention(_Section, frozen=True):
+    text_days: _Days = 30
+    open_case_text_days: _Days = 180
 
 
 class Kafka(_Section, frozen=True):

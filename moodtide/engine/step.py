@@ -12,8 +12,9 @@ import sqlalchemy as sa
 
 from moodtide.aggregator.accounts import personal_score
 from moodtide.aggregator.copies import fingerprint
-from moodtide.aggregator.escalation import Rule, find_episodes
+from moodtide.aggregator.escalation import find_episodes
 from moodtide.aggregator.reconciliation import reconcile
+from moodtide.aggregator.rule import Rule
 from moodtide.classifier.inference import Classifier
 from moodtide.records import AUDIT_KEY_SUFFIX, UNPLACED, Alert, Batch, Episode, Tally, shard_of
 from moodtide.storage import catalogue, episodes, ledger

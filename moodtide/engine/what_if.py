@@ -5,8 +5,9 @@ from collections.abc import Mapping
 
 import msgspec
 
-from moodtide.aggregator.escalation import Rule, find_episodes
+from moodtide.aggregator.escalation import find_episodes
 from moodtide.aggregator.reconciliation import reconcile
+from moodtide.aggregator.rule import Rule
 from moodtide.errors import MoodtideError
 from moodtide.records import Row, Syndrome, Verdict
 from moodtide.storage import episodes

@@ -53,4 +53,4 @@ def three_way(rows: pl.DataFrame, seed: int) -> Numbers:
     shuffled = np.random.default_rng(seed).permutation(grouped.max() + 1)[grouped]
     sizes = np.bincount(shuffled)
     middles = (sizes.cumsum() - sizes / 2) / len(rows)
-    return np.digitize(middles[shuffled], _THREE_WAY_EDGES).astype(np.int64)
+    return np.asarray(np.digitize(middles[shuffled], _THREE_WAY_EDGES))

@@ -115,9 +115,7 @@ def _other_than_posts(record: object) -> str:
             return ""
         case {"tweet_count": _, "start": _}:
             return "this file has X's counts of posts, not the posts"
-        case {"username": _, "id": _, "name": _, **rest} if rest.keys().isdisjoint(
-            FIELD_NAMES["text"]
-        ):
+        case {"username": _, "id": _, "name": _, **rest} if not rest.keys() & FIELD_NAMES["text"]:
             return "this file has X's user profiles, not posts"
     return ""
 
