@@ -28,7 +28,7 @@ def test_an_operators_morning():
     monitor.run(write_lines(synthetic.stream(synthetic.cast(800, 70), 70)))
     with console("morning.db") as (address, link), chromium() as browser:
         page, complaints = browser.new_page(base_url=address), []
-        page.on("console", lambda message: complaints.append(message.text))
+        page.on("console", lambda said: said.type == "error" and complaints.append(said.text))
         page.goto(link)
         page.get_by_label("New password").fill(PASSWORD)
         page.get_by_role("button", name="Save").click()

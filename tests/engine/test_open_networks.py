@@ -135,6 +135,7 @@ def test_mastodon_streams_edits_and_deletions_and_polls_for_what_it_missed(
 ):
     monkeypatch.setenv("MOODTIDE_MASTODON_TOKEN", mocks.MASTODON_TOKEN)
     monkeypatch.setattr(mastodon_collector, "_FEDERATION_SECONDS", 0)
+    monkeypatch.setattr(mastodon_collector, "POLL_SECONDS", 3)
     kept, deleted = status(post(1, 1)), status(post(2, 1))
     edit = kept | {"content": f"<p>{LOW[1]}</p>", "edited_at": ago(0).isoformat()}
     with (

@@ -145,7 +145,7 @@ class _Handler(BaseHTTPRequestHandler):
         x.requests.append((url.path, self.headers.get("Authorization")))
         time.sleep(x.delay_seconds)
         if fault := x.faults and x.faults.popleft():
-            self.close_connection = True
+            self.close_connection = fault == DROP
             if fault != DROP:
                 self._send(*fault)
         elif url.path.startswith("/storage/"):
