@@ -1,11 +1,13 @@
-"""Write CSV in which text stays text."""
+"""Write CSV in which text stays text, and undo what writing does to a cell."""
 
 import csv
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 from typing import TextIO
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+_WHOLE_NUMBER_WITH_POINT = re.compile(r"(\d+)\.0+")
 
 
 def write_csv(
@@ -24,6 +26,12 @@ def write_csv(
 def as_written(cell: str) -> str:
     """Undo the guard that `write_csv` adds."""
     return cell[1:] if cell.startswith("'") and cell[1:].startswith(_FORMULA_STARTS) else cell
+
+
+def as_name(cell: str) -> str:
+    """An id or a label. pandas writes 7 as 7.0 when another cell of its column is empty."""
+    whole = _WHOLE_NUMBER_WITH_POINT.fullmatch(cell := cell.strip())
+    return whole[1] if whole else cell
 
 
 def _cell(value: object) -> object:

@@ -9,7 +9,7 @@ from moodtide.errors import MoodtideError
 from moodtide.ingest.containers import naming
 from moodtide.ingest.files import read_table
 from moodtide.records import LABELS, SYMPTOM_BITS, SYMPTOMS, Row
-from moodtide.spreadsheets import as_written
+from moodtide.spreadsheets import as_name, as_written
 
 LABEL_SPELLINGS = {name: name for name in LABELS} | {
     str(number): name
@@ -53,7 +53,7 @@ def details_of(cells: dict[str, str], line: int, path: Path) -> Row:
     """An example's optional columns."""
     return {
         "weight": _weight(cells.get("weight") or "1", line),
-        "author_id": cells.get("author_id", "").strip() or None,
+        "author_id": as_name(cells.get("author_id", "")) or None,
         "source": cells.get("source", "").strip() or path.name,
         "both": _both(cells.get("both"), line),
         "symptoms": _symptoms(cells.get("symptoms"), line),
@@ -63,7 +63,7 @@ def details_of(cells: dict[str, str], line: int, path: Path) -> Row:
 def _label(cells: dict[str, str], line: int) -> str:
     if "label" not in cells:
         raise MoodtideError("no `label` column")
-    if label := LABEL_SPELLINGS.get(cells["label"].strip().lower()):
+    if label := LABEL_SPELLINGS.get(as_name(cells["label"]).lower()):
         return label
     raise MoodtideError(
         f"line {line}: label {cells['label']!r} is not one of {', '.join(LABEL_SPELLINGS)}"
@@ -73,7 +73,7 @@ def _label(cells: dict[str, str], line: int) -> str:
 def _both(spelling: str | None, line: int) -> bool | None:
     if spelling is None:
         return None
-    if (word := spelling.strip().lower()) not in ("", "0", "false", "1", "true"):
+    if (word := as_name(spelling).lower()) not in ("", "0", "false", "1", "true"):
         raise MoodtideError(f"line {line}: `both` is {spelling!r}, and must be 0 or 1")
     return word in ("1", "true")
 

@@ -8,13 +8,13 @@ import polars as pl
 from numpy.typing import NDArray
 
 from moodtide.errors import MoodtideError
+from moodtide.ingest import times
 from moodtide.ingest.containers import files_in, naming
 from moodtide.ingest.entries import RawPost
 from moodtide.ingest.examples import LABEL_SPELLINGS, SCHEMA, details_of
 from moodtide.ingest.files import read_posts, read_table
-from moodtide.ingest.times import UnusableTimeError, seconds_of
 from moodtide.records import LABELS, Row
-from moodtide.spreadsheets import as_written
+from moodtide.spreadsheets import as_name, as_written
 from moodtide.studies.plan import Plan
 
 _POST_SCHEMA = {"text": pl.String, "author_id": pl.String, "bio": pl.String, "time": pl.Int64}
@@ -51,10 +51,12 @@ def read_data(plan: Plan) -> pl.DataFrame:
 def read_labelled(path: Path, author_label: str = Plan.author_label) -> pl.DataFrame:
     rows = []
     with naming(path):
-        for line, cells in read_table(path, ["text", "author_id"]):
+        table = list(read_table(path, ["text", "author_id"]))
+        order = times.order_shown_by(cells.get("created_at", "").strip() for _, cells in table)
+        for line, cells in table:
             of_author = author_label in cells
             column = author_label if of_author else "label"
-            if not (label := cells.get(column, "").strip().lower()):
+            if not (label := as_name(cells.get(column, "")).lower()):
                 raise MoodtideError(f"line {line}: no `label` or `{author_label}`")
             details = details_of(cells, line, path)
             if of_author and not details["author_id"]:
@@ -65,7 +67,7 @@ def read_labelled(path: Path, author_label: str = Plan.author_label) -> pl.DataF
                     "text": as_written(cells["text"]) if "text" in cells else None,
                     "label": LABEL_SPELLINGS.get(label, label),
                     "bio": cells.get("bio", ""),
-                    "time": _time(cells.get("created_at"), line),
+                    "time": _time(cells.get("created_at", "").strip(), line, order),
                     "image": cells.get("image", "").strip() or None,
                     "line": line,
                     "of_author": of_author,
@@ -112,8 +114,12 @@ def label_numbers(data: pl.DataFrame) -> NDArray[np.int64]:
     return data["label"].replace_strict(LABELS, range(len(LABELS))).to_numpy()
 
 
-def _time(spelling: str | None, line: int) -> int | None:
+def _time(spelling: str | None, line: int, order: times.DateOrder | None = None) -> int | None:
+    if not spelling:
+        return None
+    if times.needs_order(spelling) and not order:
+        raise MoodtideError(f"line {line}: {spelling} may have the day or the month first: use ISO")
     try:
-        return seconds_of(spelling) if spelling else None
-    except UnusableTimeError as error:
+        return times.seconds_of(times.in_order(spelling, order) if order else spelling)
+    except times.UnusableTimeError as error:
         raise MoodtideError(f"line {line}: {error}") from error

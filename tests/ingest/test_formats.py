@@ -255,3 +255,11 @@ def test_a_damaged_file_gives_posts_or_a_message_and_never_a_traceback(name):
             assert name in str(error)  # noqa: PT017
             outcomes.add("refused")
     assert outcomes - {len(POSTS)}
+
+
+def test_ids_that_pandas_wrote_with_a_point_are_the_same_ids():
+    with Monitor("a.db") as monitor:
+        for point in "", ".0":
+            Path("a.csv").write_text(f"id,author_id,date,text\n1{point},7{point},2024-01-01,hi\n")
+            monitor.run("a.csv")
+        assert ledger(monitor) == {"stored": 1, "duplicate": 1}

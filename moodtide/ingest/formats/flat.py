@@ -8,6 +8,7 @@ from typing import Any
 
 from moodtide.ingest.entries import Entry, RawPost, Reject
 from moodtide.records import Source
+from moodtide.spreadsheets import as_name
 
 # The names that each field goes by, best first.
 FIELD_NAMES = {
@@ -58,8 +59,8 @@ def read_post(record: Mapping[str, Any], line: int, columns: Columns = ()) -> En
 
     # A rounded id is shared by different posts or authors, so it is no id at all.
     original = _FIRST_NUMBER.search(values.get("original_id", ""))
-    id = original[0] if original else values.get("id", "")
-    author = values.get("author")
+    id = original[0] if original else as_name(values.get("id", ""))
+    author = as_name(values["author"]) if "author" in values else None
     if author and _ROUNDED_BY_SPREADSHEET.fullmatch(author):
         others = (str(record[heading] or "").strip() for heading in headings["author"])
         author = next((o for o in others if o and not _ROUNDED_BY_SPREADSHEET.fullmatch(o)), None)
