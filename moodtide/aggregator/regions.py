@@ -38,6 +38,8 @@ def us_weighted(counts: pl.DataFrame, measures: list[str]) -> pl.DataFrame:
     share, active, is_pooled = pl.col("share"), pl.col("active"), _REGION == "the rest"
     strata = (
         counts.filter(_REGION.is_in(shares))
+        .group_by("start", "region")  # a month has a row for each of its weeks
+        .sum()
         .filter(pl.len().over("start") >= _STATES_MIN)
         .with_columns(
             region=pl.when(active >= _STATE_AUTHORS_MIN).then(_REGION).otherwise(pl.lit("the rest"))

@@ -11,6 +11,7 @@ from moodtide.aggregator import intervals
 from moodtide.aggregator.coverage import infer_days, pool
 from moodtide.aggregator.disclosure import publishable
 from moodtide.aggregator.prevalence import rates_of, with_query_break
+from moodtide.aggregator.regions import us_weighted
 from moodtide.records import Coverage, ErrorRates, Period, Unit
 
 MONDAY = date(2024, 1, 1)
@@ -144,3 +145,8 @@ def test_periods_tile_the_calendar(unit, day):
     assert day in unit.days_of(start)
     assert unit.days_of(unit.after(start))[0] - unit.days_of(start)[-1] == timedelta(1)
     assert unit.after(unit.before(start)) == start
+
+
+def test_a_months_weeks_do_not_count_as_more_states():
+    weeks = pl.DataFrame({"region": ["US-TX", "US-CA", "US-NY"] * 4})
+    assert us_weighted(weeks.with_columns(start=1, active=100, posts=100), []).is_empty()
