@@ -88,6 +88,11 @@ def word_cloud(axes: Axes, texts: pl.Series, posts_min: int = 2) -> None:
     axes.set_axis_off()
     if len(counts):
         cloud = WordCloud(
-            width=540, height=400, max_words=_CLOUD_WORDS, background_color="white", random_state=0
+            width=540,
+            height=400,
+            max_words=_CLOUD_WORDS,
+            background_color="white",
+            colormap="Dark2",
+            random_state=0,
         )
         axes.imshow(cloud.generate_from_frequencies(dict(counts.rows())))

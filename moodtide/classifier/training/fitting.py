@@ -60,6 +60,11 @@ def fit(
         # Not the mean: a post of a rare length comes in a small batch, and must not weigh more.
         return ops.sum(each * _HEAD_WEIGHTS) / recipe.batch_size
 
+    def entropy(targets: Any, logits: Any) -> Any:
+        """Of each post's label. Unlike the loss, its scale is the same on both splits."""
+        labels = slice(len(LABELS))
+        return keras.ops.categorical_crossentropy(targets[:, labels], logits[:, 0, labels], True)
+
     def report(epoch: int, losses: dict[str, float]) -> None:
         log.info(
             "epoch %d of %d: validation loss %.4f", epoch + 1, recipe.epochs, losses["val_loss"]
@@ -68,7 +73,8 @@ def fit(
     rate = keras.optimizers.schedules.CosineDecay(
         recipe.learning_rate, recipe.epochs * len(training)
     )
-    network.compile(keras.optimizers.Adam(rate, global_clipnorm=1.0), loss, jit_compile=False)
+    optimiser = keras.optimizers.Adam(rate, global_clipnorm=1.0)
+    network.compile(optimiser, loss, metrics=[entropy], jit_compile=False)
     network.fit(
         training,
         validation_data=validation,

@@ -189,8 +189,10 @@ def _model_sections(models: Mapping[str, Arrays], tests: Tests) -> Iterator[Sect
     )
     figure, each = plots.panels(list(models))
     for axes, model in zip(each, models.values(), strict=True):
-        losses = {"training": model["loss"], "validation": model["val_loss"]}
-        plots.lines(axes, np.arange(len(model["loss"])) + 1, losses, xlabel="Epoch", ylabel="Loss")
+        losses = {"training": model["entropy"], "validation": model["val_entropy"]}
+        plots.lines(
+            axes, np.arange(len(model["loss"])) + 1, losses, xlabel="Epoch", ylabel="Cross-entropy"
+        )
         axes.xaxis.set_major_locator(MaxNLocator(integer=True))
     yield Section(
         "Learning curves", "The epoch with the least validation loss is kept.", (), figure
