@@ -56,6 +56,7 @@ def author_views(
         figure, each = plots.panels(["Risk", "Words", *["Colours"] * bool(len(pictured))])
         series = {name: risk[own["index"]] for name, risk in risks.items()}
         plots.lines(axes := next(each), own["time"].to_numpy(), series, ylim=(-0.02, 1.02))
+        axes.tick_params("x", labelrotation=45)
         axes.axhline(_THRESHOLD, color="lightgrey", zorder=0)
         plots.word_cloud(next(each), own["text"], posts_min=1)
         if colours is not None and len(pictured):
