@@ -10,7 +10,7 @@ from moodtide.engine.feeding import file_batches
 from moodtide.ingest.pseudonyms import Pseudonyms
 from tests.support.formats import WRITERS, write
 
-PEOPLE, DAYS = 1_000, 100
+PEOPLE, DAYS = 4_000, 100
 REFERENCE = "v2.jsonl"
 
 

@@ -89,7 +89,7 @@ def measure_latency(
     for tick in range(ticks):
         batch = list(islice(posts, int(rate * TICK_SECONDS)))
         for _ in range(PROBES_PER_TICK):
-            author = f"{next(shards)}fffffff{len(due):08x}"
+            author = f"{next(shards)}{int(rate):07x}{len(due):08x}"
             due[author] = started + tick * TICK_SECONDS
             first = batch[0].at
             batch += [
@@ -122,10 +122,9 @@ def main(scratch: Path) -> None:
         print(
             f"Stored {(size - text) / POSTS:.0f} bytes a post, and {text / POSTS:.0f} of evidence."
         )
-        p50, p99 = np.percentile(measure_latency(deployment, runtime, posts, rate / 2), [50, 99])
-        print(
-            f"At {rate / 2:,.0f} a second, publish to alert: median {p50:.2f} s, p99 {p99:.2f} s."
-        )
+        for load in int(1.5 * baseline), int(rate / 2):
+            p50, p99 = np.percentile(measure_latency(deployment, runtime, posts, load), [50, 99])
+            print(f"At {load:,} a second, publish to alert: median {p50:.2f} s, p99 {p99:.2f} s.")
 
 
 if __name__ == "__main__":

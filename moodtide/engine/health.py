@@ -17,7 +17,8 @@ _GAP_DAYS_SHOWN = 7
 def tend_kafka(runtime: Runtime) -> str:
     """Delete the records that workers have committed, so that Kafka holds no text for long."""
     runtime.broker.trim()
-    return _kafka_backlog(runtime)
+    # At start-up this runs before a worker has joined, and its result stands for a minute.
+    return _kafka_backlog(runtime, needs_worker=False)
 
 
 def report(runtime: Runtime, database: Database) -> list[Row]:
@@ -29,16 +30,16 @@ def report(runtime: Runtime, database: Database) -> list[Row]:
     rows += _gaps(days, now)
     if runtime.settings.kafka.servers:
         try:
-            rows.append(_row("kafka", "ok", now, _kafka_backlog(runtime)))
+            rows.append(_row("kafka", "ok", now, _kafka_backlog(runtime, needs_worker=True)))
         except MoodtideError as error:
             rows.append(_row("kafka", "failing", now, str(error)))
     return rows
 
 
-def _kafka_backlog(runtime: Runtime) -> str:
+def _kafka_backlog(runtime: Runtime, needs_worker: bool) -> str:
     lag, workers, dead_letters = runtime.broker.backlog()
     summary = f"lag {lag} batches, {workers} workers, {dead_letters} dead letters"
-    if dead_letters or not workers:
+    if dead_letters or (not workers and (lag or needs_worker)):
         raise MoodtideError(summary)
     return summary
 
