@@ -56,6 +56,7 @@ Validation is a tenth of the training file's authors, and the test set is one po
 {len(corpus.test):,} other authors. Both are model-labelled, and weighted to the stream's mix.
 
 - Not reported, since they did not validate well enough: {", ".join(unreported) or "none"}.
+- Its speed is in `docs/performance.md`, and accuracy against speed in `docs/model.md`.
 - Ordinary posts called positive, of {len(ordinary):,} never trained on: {share(called, len(ordinary), 2)}.
 
 {table(["Set", "Posts", "AUC against its makers' labels"], _outside_sets(corpus, classifier))}

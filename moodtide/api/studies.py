@@ -7,11 +7,11 @@ from typing import Any
 
 import msgspec
 
+from moodtide.api.models import PathLike
 from moodtide.errors import MoodtideError, needs_extra
 from moodtide.records import Row
 from moodtide.studies.plan import Paper, Plan
 
-PathLike = Path | str
 _EXPORTING = Paper.HYBRIDS, Paper.TRANSFORMERS, Paper.RESAMPLING
 
 

@@ -12,8 +12,9 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from moodtide.errors import MoodtideError
 from moodtide.ingest.containers import files_in
-from moodtide.studies.data import read_data
+from moodtide.studies.data import by_author, read_data
 from moodtide.studies.plan import Plan
 from moodtide.studies.splits import Numbers
 
@@ -27,6 +28,11 @@ class Study:
     def __init__(self, plan: Plan, out: Path, export: Path | None = None) -> None:
         self.plan, self.export, self._out = plan, export, out
         self.data: pl.DataFrame = read_data(plan)
+        if export and by_author(self.data):
+            raise MoodtideError(
+                "--export needs a `label` for each post. The pipeline labels posts, "
+                "and most posts of a depressed author show no sign of it"
+            )
 
     def step(self, name: str, compute: Callable[[], Arrays]) -> Arrays:
         path = self._steps / f"{hashlib.sha256(name.encode()).hexdigest()[:16]}.npz"

@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
 
 import numpy as np
 import polars as pl
@@ -17,11 +19,10 @@ from moodtide.ingest.query_packs import load_packs
 from moodtide.records import LABELS
 from moodtide.studies import plots
 from moodtide.studies.data import label_numbers, posts_in, read_labelled
-from moodtide.studies.exports import require_post_labels
 from moodtide.studies.harness import Arrays, Study
 from moodtide.studies.metrics import figures, rounded
 from moodtide.studies.report import Section
-from moodtide.studies.splits import TEST, TRAINING, VALIDATION, groups, three_way
+from moodtide.studies.splits import TEST, TRAINING, VALIDATION, Numbers, groups, three_way
 
 _EPOCHS = 20
 _LEARNING_RATES = 0.001, 0.0005, 0.0001
@@ -33,17 +34,31 @@ _PART = pl.col("part")
 Tests = Mapping[str, pl.DataFrame]
 
 
+@dataclass(frozen=True)
+class _Trials:
+    """Fits a recipe once, and scores it on every test."""
+
+    study: Study
+    read: pl.DataFrame
+    tests: Tests
+
+    def of(self, recipe: Recipe, name: str = _READ, examples: pl.DataFrame | None = None) -> Arrays:
+        model = recipe.architecture if recipe.convolves else recipe.architecture.cell
+        fit = partial(_fit, self.read if examples is None else examples, recipe, self.tests)
+        return self.study.step(f"{model} at {recipe.learning_rate} on {name}", fit)
+
+    def truth(self, test: str = _READ) -> Numbers:
+        return label_numbers(self.tests[test])
+
+    def validation_accuracy(self, recipe: Recipe) -> float:
+        guesses = self.of(recipe)[_VALIDATION].argmax(axis=1)
+        return rounded(np.mean(guesses == self.truth(_VALIDATION)))
+
+
 def run(study: Study) -> Iterator[Section]:
     plan = study.plan
-    if study.export:
-        require_post_labels(study.data)
-    label_numbers(study.data)
     read, found = _split(study)
-    tests = {_READ: read.filter(_PART == TEST), _VALIDATION: read.filter(_PART == VALIDATION)}
-    if min((found["part"] == part).sum() for part in (VALIDATION, TEST)) >= _KEYWORD_POSTS_MIN:
-        tests[_KEYWORD] = found.filter(_PART == TEST)
-    if plan.outside:
-        tests[_OUTSIDE] = _outside(read_labelled(plan.outside), read)
+    trials = _Trials(study, read, _tests(read, found, plan.outside))
     paper = Recipe(
         cleaning="paper",
         glove=plan.glove,
@@ -51,65 +66,18 @@ def run(study: Study) -> Iterator[Section]:
         learning_rate=_LEARNING_RATES[0],
         seed=plan.seed,
     )
-    recipes = {str(kind): replace(paper, architecture=kind) for kind in Architecture} | {
-        kind.cell: replace(paper, architecture=kind, convolves=False)
-        for kind in (Architecture.CNN_LSTM, Architecture.CNN_GRU)
-    }
-
-    def fitted(recipe: Recipe, name: str = _READ, examples: pl.DataFrame = read) -> Arrays:
-        model = recipe.architecture if recipe.convolves else recipe.architecture.cell
-        step = f"{model} at {recipe.learning_rate} on {name}"
-        return study.step(step, lambda: _fit(examples, recipe, tests))
-
-    def validation_accuracy(recipe: Recipe) -> float:
-        guesses = fitted(recipe)[_VALIDATION].argmax(axis=1)
-        return rounded(np.mean(guesses == label_numbers(tests[_VALIDATION])))
-
+    hybrids = {str(kind): replace(paper, architecture=kind) for kind in Architecture}
+    plain = {cell: replace(hybrids[f"cnn-{cell}"], convolves=False) for cell in ("lstm", "gru")}
     yield _data_section(read)
-    models = {name: fitted(recipe) for name, recipe in recipes.items()}
-    yield from _model_sections(models, tests)
+    models = {name: trials.of(recipe) for name, recipe in (hybrids | plain).items()}
+    yield from _model_sections(models, trials.tests)
 
-    best = max((recipes[kind] for kind in Architecture), key=validation_accuracy)
+    best = max(hybrids.values(), key=trials.validation_accuracy)
     grid = [replace(best, learning_rate=rate) for rate in _LEARNING_RATES]
-    winner, truth = max(grid, key=validation_accuracy), label_numbers(tests[_READ])
-    yield Section(
-        "Learning rates",
-        f"For {best.architecture}, which validated best. The winner is {winner.learning_rate}.",
-        [
-            {"rate": str(r.learning_rate), "validation_accuracy": validation_accuracy(r)}
-            | figures(truth, fitted(r)[_READ])
-            for r in grid
-        ],
-    )
-
-    rows = []
-    for number, label in enumerate(LABELS[1:], 1):
-        pair = read.filter(pl.col("label").is_in(["normal", label]))
-        tested = np.isin(truth, [0, number])
-        if set(pair.filter(pl.col("label") == label)["part"]) == {TRAINING, VALIDATION, TEST}:
-            binary = fitted(winner, f"normal and {label}", pair)
-            for name, model in ("three-class", fitted(winner)), ("binary", binary):
-                normal, other = model[_READ][tested][:, [0, number]].T
-                found_figures = figures(truth[tested] > 0, other / (normal + other))
-                rows.append({"task": f"{label} or normal", "model": name} | found_figures)
-    yield Section("Three classes against two", "Both are tested on the same posts.", rows)
-
-    if _KEYWORD in tests:
-        trained = {_KEYWORD: fitted(winner, _KEYWORD, found), _READ: fitted(winner)}
-        yield Section(
-            "Keyword labels against read labels",
-            f"{len(found):,} posts have a phrase of exactly one of the paper's three queries, "
-            "and take that query's label. Read labels are those of the data file.",
-            [
-                {"trained_on": source, "tested_on": name, "posts": len(tests[name])}
-                | figures(label_numbers(tests[name]), model[name])
-                for source, model in trained.items()
-                for name in trained
-            ],
-        )
-    else:
-        note = "Not run: too few posts have a phrase of the paper's queries. Give more --posts."
-        yield Section("Keyword labels against read labels", note)
+    winner = max(grid, key=trials.validation_accuracy)
+    yield _grid_section(trials, grid, winner)
+    yield _binary_section(trials, winner)
+    yield _keyword_section(trials, winner, found)
     if study.export:
         trainer.train(study.data, None, winner, study.export)
 
@@ -130,6 +98,7 @@ def keyword_labels(posts: pl.DataFrame) -> pl.DataFrame:
 
 def _split(study: Study) -> tuple[pl.DataFrame, pl.DataFrame]:
     """The read and the keyword examples, split together, so that each can test the other."""
+    label_numbers(study.data)  # refuses any other label before the training begins
     columns = "text", "author_id"
     pool = pl.concat([study.data.select(columns), posts_in(study.plan.posts).select(columns)])
     found = keyword_labels(pool).unique("text", maintain_order=True).with_columns(source=pl.lit(""))
@@ -142,6 +111,15 @@ def _split(study: Study) -> tuple[pl.DataFrame, pl.DataFrame]:
     for name, part in ("training", TRAINING), ("validation", VALIDATION), ("test", TEST):
         require_both_sides(read.filter(part == _PART), name)
     return read, both.slice(len(study.data))
+
+
+def _tests(read: pl.DataFrame, found: pl.DataFrame, outside: Path | None) -> Tests:
+    tests = {_READ: read.filter(_PART == TEST), _VALIDATION: read.filter(_PART == VALIDATION)}
+    if min((found["part"] == part).sum() for part in (VALIDATION, TEST)) >= _KEYWORD_POSTS_MIN:
+        tests[_KEYWORD] = found.filter(_PART == TEST)
+    if outside:
+        tests[_OUTSIDE] = _outside(read_labelled(outside), read)
+    return tests
 
 
 def _outside(outside: pl.DataFrame, read: pl.DataFrame) -> pl.DataFrame:
@@ -195,7 +173,7 @@ def _model_sections(models: Mapping[str, Arrays], tests: Tests) -> Iterator[Sect
         )
         axes.xaxis.set_major_locator(MaxNLocator(integer=True))
     yield Section(
-        "Learning curves", "The epoch with the least validation loss is kept.", (), figure
+        "Learning curves", "The epoch with the least validation loss is kept.", figure=figure
     )
     if _OUTSIDE in tests:
         positive = label_numbers(tests[_OUTSIDE]) > 0
@@ -208,3 +186,48 @@ def _model_sections(models: Mapping[str, Arrays], tests: Tests) -> Iterator[Sect
                 for name, m in models.items()
             ],
         )
+
+
+def _grid_section(trials: _Trials, grid: list[Recipe], winner: Recipe) -> Section:
+    return Section(
+        "Learning rates",
+        f"For {winner.architecture}, which validated best. The winner is {winner.learning_rate}.",
+        [
+            {"rate": str(recipe.learning_rate)}
+            | {"validation_accuracy": trials.validation_accuracy(recipe)}
+            | figures(trials.truth(), trials.of(recipe)[_READ])
+            for recipe in grid
+        ],
+    )
+
+
+def _binary_section(trials: _Trials, recipe: Recipe) -> Section:
+    rows, truth = [], trials.truth()
+    for number, label in enumerate(LABELS[1:], 1):
+        pair = trials.read.filter(pl.col("label").is_in(["normal", label]))
+        if set(pair.filter(label=label)["part"]) == {TRAINING, VALIDATION, TEST}:
+            binary = trials.of(recipe, f"normal and {label}", pair)
+            tested = np.isin(truth, [0, number])
+            for name, model in ("three-class", trials.of(recipe)), ("binary", binary):
+                normal, other = model[_READ][tested][:, [0, number]].T
+                measured = figures(truth[tested] > 0, other / (normal + other))
+                rows.append({"task": f"{label} or normal", "model": name} | measured)
+    return Section("Three classes against two", "Both are tested on the same posts.", rows)
+
+
+def _keyword_section(trials: _Trials, recipe: Recipe, found: pl.DataFrame) -> Section:
+    title = "Keyword labels against read labels"
+    if _KEYWORD not in trials.tests:
+        return Section(title, "Not run: too few posts have the paper's phrases. Give more --posts.")
+    trained = {_KEYWORD: trials.of(recipe, _KEYWORD, found), _READ: trials.of(recipe)}
+    return Section(
+        title,
+        f"{len(found):,} posts have a phrase of exactly one of the paper's three queries, "
+        "and take that query's label. Read labels are those of the data file.",
+        [
+            {"trained_on": source, "tested_on": test, "posts": len(trials.tests[test])}
+            | figures(trials.truth(test), model[test])
+            for source, model in trained.items()
+            for test in trained
+        ],
+    )

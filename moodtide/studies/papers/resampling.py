@@ -22,7 +22,7 @@ from moodtide.errors import MoodtideError
 from moodtide.records import Row
 from moodtide.studies import plots, splits
 from moodtide.studies.data import label_numbers
-from moodtide.studies.exports import linear, require_post_labels
+from moodtide.studies.exports import linear
 from moodtide.studies.harness import Arrays, Study
 from moodtide.studies.metrics import figures
 from moodtide.studies.plan import Plan
@@ -39,8 +39,6 @@ _RULE = 'contains "depress"'
 
 def run(study: Study) -> Iterator[Section]:
     plan, data = study.plan, study.data
-    if study.export:
-        require_post_labels(data)
     truth, texts = label_numbers(data) > 0, pl.Series(content_words(data["text"], stem))
     folds = splits.folds(data, truth, plan.folds_or(_FOLDS), plan.seed)
     samplers = {

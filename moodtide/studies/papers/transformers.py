@@ -16,7 +16,7 @@ from sklearn.neural_network import MLPClassifier
 
 from moodtide.studies import plots, splits
 from moodtide.studies.data import by_author, label_numbers, merged_by_author
-from moodtide.studies.exports import fine_tuned, require_post_labels
+from moodtide.studies.exports import fine_tuned
 from moodtide.studies.harness import Arrays, Study
 from moodtide.studies.metrics import figures
 from moodtide.studies.plan import Plan
@@ -44,8 +44,6 @@ _TERMS: dict[str, dict[str, Any]] = {
 
 def run(study: Study) -> Iterator[Section]:
     plan, unavailable = study.plan, set()
-    if study.export:
-        require_post_labels(study.data)
     checkpoints = plan.checkpoints or _CHECKPOINTS[: 1 if plan.quick else None]
     for view, documents in _views(study.data):
         truth, texts = label_numbers(documents) > 0, documents["words"]
