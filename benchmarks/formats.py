@@ -2,6 +2,8 @@
 
 import tempfile
 import time
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
 from pathlib import Path
 
 from benchmarks.harness import MOODTIDE, Timing, on_one_core
@@ -14,10 +16,18 @@ PEOPLE, DAYS = 4_000, 100
 REFERENCE = "v2.jsonl"
 
 
-def run(scratch: Path, name: str, people: int) -> tuple[int, Timing]:
+def write_posts(scratch: Path, name: str, people: int) -> int:
     posts = list(synthetic.stream(synthetic.cast(people, DAYS), DAYS))
-    file, db = write(name, posts, scratch), scratch / f"{name}-{people}.db"
-    return len(posts), on_one_core(scratch, *MOODTIDE, "run", file, "--db", db)
+    write(name, posts, scratch)
+    return len(posts)
+
+
+def run(scratch: Path, name: str, people: int) -> tuple[int, Timing]:
+    # Written elsewhere, because Linux counts a parent's memory in its child's peak.
+    with ProcessPoolExecutor(1, get_context("spawn")) as elsewhere:
+        posts = elsewhere.submit(write_posts, scratch, name, people).result()
+    db = scratch / f"{name}-{people}.db"
+    return posts, on_one_core(scratch, *MOODTIDE, "run", scratch / name, "--db", db)
 
 
 def main(scratch: Path) -> None:
