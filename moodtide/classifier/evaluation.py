@@ -60,10 +60,7 @@ def evaluate(
 ) -> list[Measure]:
     """Unless it names a class, a measure is for positive (either syndrome) against normal."""
     weight = examples["weight"].to_numpy()
-    truth, guess = (
-        frame["label"].replace_strict(LABELS, range(len(LABELS))).to_numpy()
-        for frame in (examples, scores)
-    )
+    truth, guess = label_indices(examples), label_indices(scores)
     positive, called = truth > 0, guess > 0
     confidence = 1 - scores["p_normal"].to_numpy()
     f1 = partial(metrics.f1_score, zero_division=0)
@@ -88,6 +85,11 @@ def evaluate(
             if examples[BOTH if flag == BOTH else "symptoms"].null_count() == 0
         ),
     ]
+
+
+def label_indices(rows: pl.DataFrame) -> _Column:
+    """Each label's place in `LABELS`, so that 0 is normal."""
+    return rows["label"].replace_strict(LABELS, range(len(LABELS))).to_numpy()
 
 
 def flag_of(rows: pl.DataFrame, flag: str) -> _Column:

@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from moodtide.classifier.evaluation import label_indices
 from moodtide.errors import MoodtideError
 from moodtide.ingest import times
 from moodtide.ingest.containers import files_in, naming
@@ -105,13 +106,13 @@ def merged_by_author(posts: pl.DataFrame) -> pl.DataFrame:
 
 
 def label_numbers(data: pl.DataFrame) -> NDArray[np.int64]:
-    """Each label's place in `LABELS`, so that 0 is normal."""
+    """`label_indices`, of data whose labels may not be ours."""
     if len(unknown := data.filter(~pl.col("label").is_in(LABELS))):
         raise MoodtideError(
             f"line {unknown['line'][0]}: label {unknown['label'][0]!r} "
             f"is not one of {', '.join(LABEL_SPELLINGS)}"
         )
-    return data["label"].replace_strict(LABELS, range(len(LABELS))).to_numpy()
+    return label_indices(data)
 
 
 def _time(spelling: str | None, line: int, order: times.DateOrder | None = None) -> int | None:

@@ -12,6 +12,7 @@ from scipy.special import log_softmax
 
 from moodtide.classifier.bundle import FLAGS, Bundle, Manifest
 from moodtide.classifier.cleaning import choose_steps
+from moodtide.classifier.evaluation import label_indices
 from moodtide.classifier.inference import Classifier
 from moodtide.classifier.recipe import Recipe
 from moodtide.classifier.training.export import export_network
@@ -37,7 +38,7 @@ def calibrated_bundle(
 ) -> Bundle:
     """Also calibrates `network`, in place."""
     texts, weight = validation["text"].to_list(), validation["weight"].to_numpy()
-    labels = validation["label"].replace_strict(LABELS, range(len(LABELS))).to_numpy()
+    labels = label_indices(validation)
     unsettled = raw_bundle(network, tokens, replace(recipe, settle_below=0))
     _rescale(network, *_temperature(Classifier(unsettled).probabilities(texts), labels, weight))
     return with_thresholds(raw_bundle(network, tokens, recipe), validation)
