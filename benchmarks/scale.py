@@ -16,7 +16,8 @@ from moodtide import Monitor
 from moodtide.engine import jobs, synthetic
 from moodtide.engine.feeding import file_batches
 from moodtide.engine.runtime import Runtime
-from moodtide.records import DAY_SECONDS, Batch, Post
+from moodtide.periods import DAY_SECONDS
+from moodtide.records import Batch, Post
 from tests.support import browser, servers
 from tests.support.posts import sql, write_lines
 

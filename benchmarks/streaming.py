@@ -18,7 +18,8 @@ from msgspec.structs import replace
 from benchmarks.harness import baseline_rate, input_files
 from moodtide.engine.feeding import file_batches
 from moodtide.engine.runtime import Runtime
-from moodtide.records import DAY_SECONDS, Batch, Post
+from moodtide.periods import DAY_SECONDS
+from moodtide.records import Batch, Post
 from tests.support import servers
 from tests.support.deployment import Deployment
 from tests.support.posts import LOW, sql

@@ -21,7 +21,8 @@ from moodtide.ingest.edge import admit
 from moodtide.ingest.entries import RawPost
 from moodtide.ingest.files import read_entries
 from moodtide.ingest.pseudonyms import Pseudonyms
-from moodtide.records import DAY_SECONDS, Cue, Observation, Source
+from moodtide.periods import DAY_SECONDS
+from moodtide.records import Cue, Observation, Source
 
 PRECISION_WANTED, RECALL_WANTED = 0.90, 0.75
 FOLDS = 10

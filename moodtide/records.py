@@ -1,9 +1,8 @@
 """The types that pass between the stages. docs/glossary.md defines the words."""
 
 from collections import Counter
-from collections.abc import Iterable
 from dataclasses import dataclass, field
-from datetime import UTC, date, datetime, timedelta
+from datetime import date, datetime
 from enum import IntFlag, StrEnum, auto
 from functools import cache
 from typing import Any, NamedTuple
@@ -11,7 +10,6 @@ from uuid import uuid4
 
 import msgspec
 
-DAY_SECONDS = 86_400
 LABELS = ("normal", "depression", "anxiety")
 # The labelling guide's codes. A symptom's place here is its stored bit: only append.
 SYMPTOMS = {
@@ -53,31 +51,6 @@ class Syndrome(StrEnum):
     ANXIETY = "anxiety"
 
 
-class Unit(StrEnum):
-    """The length of a period of prevalence. A month is the ISO weeks whose Thursdays are in it."""
-
-    DAY = "day"
-    WEEK = "week"
-    MONTH = "month"
-
-    def start_of(self, day: date) -> date:
-        """The date that names the period which holds `day`: itself, a Monday, or a 1st."""
-        if self is Unit.DAY:
-            return day
-        monday = day - timedelta(day.weekday())
-        return monday if self is Unit.WEEK else (monday + timedelta(3)).replace(day=1)
-
-    def days_of(self, start: date) -> list[date]:
-        reach = {Unit.DAY: range(1), Unit.WEEK: range(7), Unit.MONTH: range(-3, 34)}[self]
-        return [day for n in reach if self.start_of(day := start + timedelta(n)) == start]
-
-    def before(self, start: date) -> date:
-        return self.start_of(self.days_of(start)[0] - timedelta(1))
-
-    def after(self, start: date) -> date:
-        return self.start_of(self.days_of(start)[-1] + timedelta(1))
-
-
 class Method(StrEnum):
     """How a collector gets its posts."""
 
@@ -110,17 +83,6 @@ class Role(StrEnum):
     ANALYST = "analyst"
     OPERATOR = "operator"
     ADMIN = "admin"
-
-
-class Coverage(StrEnum):
-    COMPLETE = "complete"
-    PARTIAL = "partial"
-    MISSING = "missing"
-
-
-class Period(NamedTuple):
-    coverage: Coverage
-    sampled_fraction: float | None = None  # known only where a collector ran
 
 
 class ErrorRates(msgspec.Struct, frozen=True):
@@ -203,38 +165,6 @@ class Batch:
     deletions: list[Deletion] = field(default_factory=list)
 
 
-class Span(NamedTuple):
-    """From `start` up to but not including `end`, in seconds since 1970."""
-
-    start: int
-    end: int
-
-    @property
-    def seconds(self) -> int:
-        return self.end - self.start
-
-    def cut_every(self, seconds: int) -> list["Span"]:
-        """Cut at each multiple of `seconds`, such as at every midnight."""
-        starts = range(self.start - self.start % seconds, self.end, seconds)
-        pieces = (Span(max(start, self.start), min(start + seconds, self.end)) for start in starts)
-        return [piece for piece in pieces if piece.seconds > 0]
-
-    def without(self, others: Iterable["Span"]) -> list["Span"]:
-        gaps, start = [], self.start
-        for other in sorted(others):
-            gaps.append(Span(start, min(other.start, self.end)))
-            start = max(start, other.end)
-        return [gap for gap in (*gaps, Span(start, self.end)) if gap.seconds > 0]
-
-
-class Collected(NamedTuple):
-    """How much of a day its collector accounts for, and how much of that it sampled."""
-
-    seconds: int
-    sampled_seconds: int
-    delivered: bool  # no batch is still on its way through Kafka
-
-
 class Observation(msgspec.Struct, frozen=True, gc=False):
     """What escalation knows of a stored post."""
 
@@ -299,20 +229,3 @@ def symptom_names(bits: int) -> tuple[str, ...]:
 
 def shard_of(author: str) -> int:
     return int(author[0], SHARDS)
-
-
-def moment(at: int) -> datetime:
-    return datetime.fromtimestamp(at, UTC)
-
-
-def day_of(day_number: int) -> date:
-    """The date of a day counted from 1970-01-01, which is how posts are filed."""
-    return moment(day_number * DAY_SECONDS).date()
-
-
-def day_number(day: date) -> int:
-    return (day - day_of(0)).days
-
-
-def midnight(day: date) -> int:
-    return day_number(day) * DAY_SECONDS

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from datetime import date, timedelta
 from statistics import fmean, median
 
-from moodtide.records import DAY_SECONDS, Collected, Coverage, Period, Unit
+from moodtide.periods import DAY_SECONDS, Collected, Coverage, Period, Unit
 
 _COMPLETE_FROM = 0.99  # of a day, so that a stream's reconnection does not spoil it
 _TRAILING_DAYS = 28

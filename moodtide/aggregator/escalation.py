@@ -10,7 +10,8 @@ from scipy.special import bdtrc, expit
 from moodtide.aggregator.accounts import PER_LOG_ODDS
 from moodtide.aggregator.copies import are_near_copies
 from moodtide.aggregator.rule import Rule
-from moodtide.records import DAY_SECONDS, SYMPTOM_BITS, Cue, Episode, Observation, Syndrome, moment
+from moodtide.periods import DAY_SECONDS, moment
+from moodtide.records import SYMPTOM_BITS, Cue, Episode, Observation, Syndrome
 
 _COPIES_REMEMBERED = 100  # an author's latest distinct positives, which bounds the comparisons
 _HIGH_PRIORITY_DAYS = 5

@@ -9,7 +9,8 @@ import polars as pl
 
 from moodtide.aggregator import intervals, regions
 from moodtide.aggregator.disclosure import SUPPRESSED_UP_TO, publishable
-from moodtide.records import ALL_REGIONS, Coverage, ErrorRates, Period, Syndrome, Unit
+from moodtide.periods import Coverage, Period, Unit
+from moodtide.records import ALL_REGIONS, ErrorRates, Syndrome
 
 Models = Mapping[int, tuple[str, Mapping[str, ErrorRates]]]  # each one's version and error rates
 

@@ -12,7 +12,7 @@ from moodtide.errors import MoodtideError
 from moodtide.ingest import places
 from moodtide.ingest.containers import naming
 from moodtide.ingest.files import read_table
-from moodtide.ingest.tables import read_counts
+from moodtide.ingest.series import read_counts
 from moodtide.ingest.times import DateOrder
 from moodtide.records import Row
 

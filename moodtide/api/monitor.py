@@ -11,7 +11,7 @@ from typing import Any, Self
 
 import polars as pl
 
-from moodtide.engine import casework, forgetting, health, jobs
+from moodtide.engine import casework, health, jobs
 from moodtide.engine.collecting.searching import Search
 from moodtide.engine.feeding import FILE_FRAME, file_batches
 from moodtide.engine.runtime import Runtime
@@ -21,8 +21,9 @@ from moodtide.errors import MoodtideError, needs_extra
 from moodtide.ingest.containers import OnBytes, size_of
 from moodtide.ingest.entries import RawDeletion
 from moodtide.ingest.options import ReadOptions
-from moodtide.ingest.tables import read_survey
-from moodtide.records import ALL_REGIONS, Method, Row, Source, Syndrome, Tally, Unit, Verdict
+from moodtide.ingest.series import read_survey
+from moodtide.periods import Unit
+from moodtide.records import ALL_REGIONS, Method, Row, Source, Syndrome, Tally, Verdict
 from moodtide.storage import operations, relations
 from moodtide.storage.database import Database
 
@@ -186,7 +187,7 @@ class Monitor:
         """Remove authors and posts by their real ids, for good. Return how many posts went."""
         accounts = [RawDeletion(Source(source), author=str(id)) for id in authors]
         singles = [RawDeletion(Source(source), id=str(id)) for id in posts]
-        erased = forgetting.erase(self._existing_runtime, accounts + singles)
+        erased = casework.erase(self._existing_runtime, accounts + singles, getpass.getuser())
         jobs.run_job(self._runtime, "rollup")
         return erased
 

@@ -9,7 +9,8 @@ import typer
 import moodtide
 from moodtide.cli.options import Config, Dates, Db, Format, OneSyndrome, OutputFormat
 from moodtide.cli.output import show
-from moodtide.records import ALL_REGIONS, Syndrome, Unit
+from moodtide.periods import Unit
+from moodtide.records import ALL_REGIONS, Syndrome
 from moodtide.spreadsheets import write_csv
 
 app = typer.Typer()

@@ -10,7 +10,8 @@ from dataclasses import dataclass, field
 from datetime import date, timedelta
 from itertools import groupby
 
-from moodtide.records import Coverage, Row, Unit
+from moodtide.periods import Coverage, Unit
+from moodtide.records import Row
 
 _X_TICKS = 4
 _PERIOD_DAYS = {Unit.DAY: 1, Unit.WEEK: 7, Unit.MONTH: 31}

@@ -8,7 +8,8 @@ from pydantic import BaseModel, Field
 
 from moodtide.console.visits import Anyone, Operator
 from moodtide.engine import casework
-from moodtide.records import ALL_REGIONS, Row, Syndrome, Unit, Verdict
+from moodtide.periods import Unit
+from moodtide.records import ALL_REGIONS, Row, Syndrome, Verdict
 from moodtide.storage import relations
 from moodtide.storage.casework import changed_since
 

@@ -7,7 +7,8 @@ from datetime import date, datetime
 from statistics import fmean
 
 from moodtide.console.charts import Chart
-from moodtide.records import DAY_SECONDS, Observation, Row, day_of, symptom_names
+from moodtide.periods import DAY_SECONDS, day_of
+from moodtide.records import Observation, Row, symptom_names
 
 _EPOCH = day_of(0).toordinal()
 _DOTS_MAX = 400  # the latest; the line has every post

@@ -8,7 +8,8 @@ from moodtide.aggregator.disclosure import publishable
 from moodtide.console.rendering import STATIC, render
 from moodtide.console.summaries import summarise
 from moodtide.errors import MoodtideError
-from moodtide.records import ALL_REGIONS, Row, Unit, midnight, moment
+from moodtide.periods import Unit, midnight, moment
+from moodtide.records import ALL_REGIONS, Row
 from moodtide.storage import casework, prevalence, relations
 from moodtide.storage.database import Database
 

@@ -6,7 +6,8 @@ from datetime import date, timedelta
 import sqlalchemy as sa
 
 from moodtide.console import charts
-from moodtide.records import ALL_REGIONS, Coverage, Row, Syndrome, Unit
+from moodtide.periods import Coverage, Unit
+from moodtide.records import ALL_REGIONS, Row, Syndrome
 from moodtide.storage import relations
 
 _WEEKS_SHOWN = 26

@@ -1,10 +1,15 @@
 """What an operator does, from the console, the API or a terminal. Each act is audited."""
 
+from collections.abc import Iterable
+
 import sqlalchemy as sa
 
 from moodtide.engine.runtime import Runtime
 from moodtide.errors import MoodtideError
-from moodtide.records import AUDIT_KEY_SUFFIX, LABELS, Row, Verdict, moment, symptom_names
+from moodtide.ingest.edge import pseudonymise_deletion
+from moodtide.ingest.entries import RawDeletion
+from moodtide.periods import moment
+from moodtide.records import AUDIT_KEY_SUFFIX, LABELS, Row, Verdict, symptom_names
 from moodtide.storage import casework, relations
 
 NOTE_CHARACTERS_MAX = 2_000
@@ -76,6 +81,15 @@ def correct_post(runtime: Runtime, author: str, key: str, label: str, actor: str
         if not casework.correct(connection, author, key, label):
             raise NotFoundError("that post's text is no longer held")
         casework.audit(connection, actor, "correct_post", runtime.now(), note=label)
+
+
+def erase(runtime: Runtime, deletions: Iterable[RawDeletion], actor: str) -> int:
+    """Erase by real ids. Return how many posts went."""
+    total = runtime.erase([pseudonymise_deletion(raw, runtime.pseudonyms) for raw in deletions])
+    with runtime.database.writing() as connection:
+        casework.audit(connection, actor, "erase", runtime.now(), note=f"{total} posts")
+    runtime.database.scrub()
+    return total
 
 
 def export_labels(runtime: Runtime, actor: str) -> list[Row]:

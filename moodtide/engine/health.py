@@ -6,7 +6,8 @@ from datetime import datetime, timedelta
 
 from moodtide.engine.runtime import Runtime
 from moodtide.errors import MoodtideError
-from moodtide.records import Coverage, Row
+from moodtide.periods import Coverage
+from moodtide.records import Row
 from moodtide.storage import relations
 from moodtide.storage.database import Database
 

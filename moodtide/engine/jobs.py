@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from moodtide.engine import collecting, drop_folder, forgetting, health, notifying, rollup, signals
+from moodtide.engine import collecting, drop_folder, health, notifying, retention, rollup, signals
 from moodtide.engine.runtime import Runtime
 from moodtide.errors import MoodtideError
 from moodtide.storage import operations
@@ -52,7 +52,7 @@ JOBS = {
     ),
     "rollup": Job(rollup.roll_up, 60),
     "detection": Job(signals.detect_signals, 3_600),
-    "retention": Job(forgetting.apply_retention, 3_600),
+    "retention": Job(retention.apply_retention, 3_600),
     "notices": Job(notifying.send_notices, 60, notifying.destinations, "`urls` under [notices]"),
     "kafka": Job(health.tend_kafka, 60, lambda runtime: runtime.settings.kafka.servers, "--kafka"),
 }

@@ -8,7 +8,7 @@ import sqlalchemy as sa
 from moodtide.aggregator import coverage
 from moodtide.aggregator.prevalence import rates_of, with_query_break
 from moodtide.engine.runtime import Runtime
-from moodtide.records import Unit
+from moodtide.periods import Unit
 from moodtide.storage import catalogue, collection, episodes, prevalence, sealing
 
 

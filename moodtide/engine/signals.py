@@ -3,7 +3,8 @@
 from datetime import timedelta
 
 from moodtide.engine.runtime import Runtime
-from moodtide.records import Signal, Unit
+from moodtide.periods import Unit
+from moodtide.records import Signal
 from moodtide.storage import catalogue, prevalence, signals
 
 _WORDS_BASELINE = timedelta(days=28)

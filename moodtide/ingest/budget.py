@@ -3,7 +3,7 @@
 import random
 from collections.abc import Mapping
 
-from moodtide.records import DAY_SECONDS, Span
+from moodtide.periods import DAY_SECONDS, Span
 
 _LONGEST_MONTH_SECONDS = 31 * DAY_SECONDS
 

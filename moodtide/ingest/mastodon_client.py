@@ -13,7 +13,7 @@ import requests
 from moodtide.errors import MoodtideError, PassingError
 from moodtide.ingest.sockets import gathered
 from moodtide.ingest.urls import require_private
-from moodtide.records import Span
+from moodtide.periods import Span
 
 _PAGE_STATUSES = 40  # the most that a server gives
 _ID_SHIFT = 16  # a status's id is its time in milliseconds, above 16 other bits

@@ -11,7 +11,7 @@ from functools import lru_cache
 from dateutil import parser
 
 from moodtide.errors import MoodtideError
-from moodtide.records import DAY_SECONDS
+from moodtide.periods import DAY_SECONDS
 
 _FIRST_POST_SECONDS = 1_136_073_600  # 2006-01-01: no platform that we read is older
 _CLOCK_SKEW_SECONDS = DAY_SECONDS  # covers a local time written without its zone

@@ -7,7 +7,8 @@ from pathlib import Path
 import msgspec
 
 from moodtide.ingest.pseudonyms import Pseudonyms
-from moodtide.records import DAY_SECONDS, Deletion, Post, Unit, midnight, moment
+from moodtide.periods import DAY_SECONDS, Unit, midnight, moment
+from moodtide.records import Deletion, Post
 
 _OPEN_SECONDS = 8 * DAY_SECONDS  # a day longer than recent search and Kafka can deliver late
 

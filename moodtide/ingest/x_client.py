@@ -16,7 +16,7 @@ from twarc import Twarc2
 
 from moodtide.errors import MoodtideError, PassingError
 from moodtide.ingest.urls import require_private
-from moodtide.records import Span, moment
+from moodtide.periods import Span, moment
 
 log = logging.getLogger(__name__)
 

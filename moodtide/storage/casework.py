@@ -8,7 +8,7 @@ import sqlalchemy as sa
 
 from moodtide.records import AUDIT_KEY_SUFFIX, SYMPTOM_BITS, Row, Syndrome, Verdict
 from moodtide.storage import relations
-from moodtide.storage.catalogue import upsert
+from moodtide.storage.database import upsert
 from moodtide.storage.episodes import take_sequence_numbers
 from moodtide.storage.tables import audit_entries, corrections, episodes, evidence, posts
 

@@ -2,10 +2,10 @@
 
 import sqlalchemy as sa
 from msgspec import convert, to_builtins
-from sqlalchemy.dialects import postgresql, sqlite
 
 from moodtide.errors import MoodtideError
 from moodtide.records import ErrorRates
+from moodtide.storage.database import upsert
 from moodtide.storage.tables import frames, models
 
 
@@ -36,11 +36,6 @@ def error_rates(connection: sa.Connection) -> dict[int, tuple[str, dict[str, Err
         row.id: (row.version, convert(row.error_rates, dict[str, ErrorRates]))
         for row in connection.execute(models.select())
     }
-
-
-def upsert(connection: sa.Connection, table: sa.Table) -> sqlite.Insert | postgresql.Insert:
-    """An insert that has `on_conflict_do_nothing` and `on_conflict_do_update`."""
-    return sqlite.insert(table) if connection.dialect.name == "sqlite" else postgresql.insert(table)
 
 
 def _id_of(connection: sa.Connection, name: sa.Column[str], row: dict[str, object]) -> int:

@@ -5,8 +5,8 @@ from datetime import date
 
 import sqlalchemy as sa
 
-from moodtide.records import DAY_SECONDS, Collected, Span, day_of, midnight
-from moodtide.storage.catalogue import upsert
+from moodtide.periods import DAY_SECONDS, Collected, Span, day_of, midnight
+from moodtide.storage.database import upsert
 from moodtide.storage.sealing import sealed_days
 from moodtide.storage.tables import awaited_batches, dirty_days, spans, spending
 

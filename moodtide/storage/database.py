@@ -9,6 +9,7 @@ from uuid import uuid4
 
 import sqlalchemy as sa
 from filelock import FileLock, Timeout
+from sqlalchemy.dialects import postgresql, sqlite
 
 from moodtide.errors import MoodtideError, PassingError
 from moodtide.storage.tables import installation
@@ -39,6 +40,11 @@ def lock_shards(connection: sa.Connection, shards: Iterable[int]) -> None:
     if connection.dialect.name == "postgresql":
         locks = {"space": _SHARD_LOCKS, "shards": sorted(set(shards))}
         connection.execute(statement("postgres/lock_shards"), locks)
+
+
+def upsert(connection: sa.Connection, table: sa.Table) -> sqlite.Insert | postgresql.Insert:
+    """An insert that has `on_conflict_do_nothing` and `on_conflict_do_update`."""
+    return sqlite.insert(table) if connection.dialect.name == "sqlite" else postgresql.insert(table)
 
 
 @cache

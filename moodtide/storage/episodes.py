@@ -9,7 +9,8 @@ from operator import itemgetter
 
 import sqlalchemy as sa
 
-from moodtide.records import Alert, Episode, Observation, Row, day_number, midnight, moment
+from moodtide.periods import day_number, midnight, moment
+from moodtide.records import Alert, Episode, Observation, Row
 from moodtide.storage import outbox
 from moodtide.storage.database import statement
 from moodtide.storage.tables import episodes, installation, periods, posts

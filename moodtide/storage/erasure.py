@@ -4,9 +4,10 @@ from collections.abc import Collection
 
 import sqlalchemy as sa
 
-from moodtide.records import DAY_SECONDS, Deletion
+from moodtide.periods import DAY_SECONDS
+from moodtide.records import Deletion
 from moodtide.storage import tables
-from moodtide.storage.catalogue import upsert
+from moodtide.storage.database import upsert
 
 
 def erased_among(connection: sa.Connection, pseudonyms: Collection[str]) -> set[str]:

@@ -6,7 +6,7 @@ from datetime import datetime
 import sqlalchemy as sa
 
 from moodtide.records import Tally
-from moodtide.storage.catalogue import upsert
+from moodtide.storage.database import upsert
 from moodtide.storage.tables import batches, ledger_entries
 
 

@@ -4,7 +4,7 @@ from datetime import datetime, timedelta
 
 import sqlalchemy as sa
 
-from moodtide.storage.catalogue import upsert
+from moodtide.storage.database import upsert
 from moodtide.storage.tables import heartbeats, job_entries
 
 

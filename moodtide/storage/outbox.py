@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 import sqlalchemy as sa
 
 from moodtide.records import Row
-from moodtide.storage.catalogue import upsert
+from moodtide.storage.database import upsert
 from moodtide.storage.tables import episodes, notice_cursors, notices
 
 _NEWS = timedelta(days=3)

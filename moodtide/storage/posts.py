@@ -6,7 +6,8 @@ from datetime import datetime
 import polars as pl
 import sqlalchemy as sa
 
-from moodtide.records import DAY_SECONDS, UNPLACED, Outcome, Tally, day_number
+from moodtide.periods import DAY_SECONDS, day_number
+from moodtide.records import UNPLACED, Outcome, Tally
 from moodtide.storage import tables
 from moodtide.storage.bulk import insert_rows
 from moodtide.storage.database import statement

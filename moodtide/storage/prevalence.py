@@ -7,7 +7,8 @@ from datetime import date
 import polars as pl
 import sqlalchemy as sa
 
-from moodtide.records import Coverage, Period, Row, Unit, day_number, day_of
+from moodtide.periods import Coverage, Period, Unit, day_number, day_of
+from moodtide.records import Row
 from moodtide.storage.bulk import insert_rows, read_rows
 from moodtide.storage.database import statement
 from moodtide.storage.tables import (

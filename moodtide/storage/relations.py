@@ -7,7 +7,8 @@ import polars as pl
 import sqlalchemy as sa
 
 from moodtide.errors import MoodtideError
-from moodtide.records import Row, Syndrome, Unit
+from moodtide.periods import Unit
+from moodtide.records import Row, Syndrome
 from moodtide.storage.bulk import read_rows
 from moodtide.storage.database import SQL
 from moodtide.storage.tables import UtcTime, episodes, frames, metadata

@@ -4,8 +4,8 @@ from datetime import date
 
 import sqlalchemy as sa
 
-from moodtide.records import Unit, day_number
-from moodtide.storage.catalogue import upsert
+from moodtide.periods import Unit, day_number
+from moodtide.storage.database import upsert
 from moodtide.storage.tables import awaited_batches, frames, posts, sealed_weeks, sightings
 
 

@@ -6,7 +6,8 @@ from datetime import date, datetime
 import polars as pl
 import sqlalchemy as sa
 
-from moodtide.records import ALL_REGIONS, Signal, day_number, midnight, moment
+from moodtide.periods import day_number, midnight, moment
+from moodtide.records import ALL_REGIONS, Signal
 from moodtide.storage import outbox
 from moodtide.storage.bulk import read_rows
 from moodtide.storage.episodes import take_sequence_numbers

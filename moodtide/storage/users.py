@@ -5,7 +5,7 @@ from datetime import datetime
 import sqlalchemy as sa
 
 from moodtide.records import Row
-from moodtide.storage.catalogue import upsert
+from moodtide.storage.database import upsert
 from moodtide.storage.relations import rows
 from moodtide.storage.tables import tokens, users
 

@@ -11,7 +11,8 @@ from moodtide.aggregator.copies import are_near_copies, fingerprint
 from moodtide.aggregator.escalation import find_episodes
 from moodtide.aggregator.reconciliation import reconcile
 from moodtide.aggregator.rule import Rule
-from moodtide.records import DAY_SECONDS, SYMPTOM_BITS, Alert, Cue, Observation, moment
+from moodtide.periods import DAY_SECONDS, moment
+from moodtide.records import SYMPTOM_BITS, Alert, Cue, Observation
 
 RULE = Rule(min_posts=3, min_days=2, window_days=14, quiet_days=30, max_chance=0.01)
 

@@ -12,7 +12,8 @@ from moodtide.aggregator.coverage import infer_days, pool
 from moodtide.aggregator.disclosure import publishable
 from moodtide.aggregator.prevalence import rates_of, with_query_break
 from moodtide.aggregator.regions import us_weighted
-from moodtide.records import Coverage, ErrorRates, Period, Unit
+from moodtide.periods import Coverage, Period, Unit
+from moodtide.records import ErrorRates
 
 MONDAY = date(2024, 1, 1)
 ERRORS = ErrorRates(sensitivity=0.8, specificity=0.95, positives=200, negatives=800)

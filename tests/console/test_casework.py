@@ -13,7 +13,7 @@ import moodtide
 from moodtide import Monitor, MoodtideError
 from moodtide.classifier.attribution import word_weights
 from moodtide.classifier.bundle import SHIPPED
-from moodtide.engine import forgetting, synthetic
+from moodtide.engine import retention, synthetic
 from moodtide.engine.runtime import Runtime
 from moodtide.ingest.examples import read_examples
 from tests.engine.test_run import EPISODE
@@ -194,7 +194,7 @@ def test_deleted_text_is_in_neither_the_file_nor_the_write_ahead_log(how):
         else:
             later = Runtime(monitor.settings)
             later.now = lambda: datetime.now(UTC) + timedelta(200)
-            forgetting.apply_retention(later)
+            retention.apply_retention(later)
         assert b"zanzibar" not in on_disk()
 
 

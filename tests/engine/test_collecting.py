@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from moodtide import Monitor, MoodtideError
-from moodtide.engine import forgetting
+from moodtide.engine import retention
 from moodtide.engine.collecting import streaming
 from moodtide.engine.runtime import Runtime
 from tests.support.deployment import write_settings
@@ -128,7 +128,7 @@ def test_without_a_basis_there_is_prevalence_and_nothing_about_an_author(x, coll
 
     later = Runtime(monitor.settings)
     later.now = lambda: TODAY + timedelta(16)
-    forgetting.apply_retention(later)
+    retention.apply_retention(later)
     assert sql(monitor, "SELECT 1 FROM posts UNION ALL SELECT 1 FROM sightings") == []
     assert list(Path("keys/weeks").rglob("*.key")) == []
     monitor.collect_once(since=ago(4), until=TODAY)

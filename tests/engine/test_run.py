@@ -13,7 +13,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from moodtide import Monitor, MoodtideError
-from moodtide.engine import forgetting, synthetic
+from moodtide.engine import retention, synthetic
 from moodtide.engine.runtime import Runtime
 from moodtide.records import Batch, Outcome, Post
 from moodtide.storage.tables import metadata
@@ -140,7 +140,7 @@ def test_text_expires_by_arrival_and_later_for_an_open_case(monitor):
     runtime, kept = Runtime(monitor.settings), []
     for days in 29, 31, 181:
         runtime.now = lambda days=days: datetime.now(UTC) + timedelta(days)
-        forgetting.apply_retention(runtime)
+        retention.apply_retention(runtime)
         kept += sql(monitor, "SELECT count(*) FROM evidence")[0]
     assert kept == [5, 4, 0]
     assert ledger(monitor) == {"stored": 5}  # its old entries have been summed

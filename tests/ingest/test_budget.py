@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from moodtide.ingest.budget import sample_slice, share_out
 from moodtide.ingest.query_packs import Pack, load_packs
-from moodtide.records import Span
+from moodtide.periods import Span
 
 _SPANS = st.tuples(st.integers(0, 60), st.integers(0, 20)).map(lambda s: Span(s[0], sum(s)))
 

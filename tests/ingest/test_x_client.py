@@ -9,7 +9,7 @@ import pytest
 from moodtide import MoodtideError
 from moodtide.ingest import x_client
 from moodtide.ingest.x_client import XClient, XError, XRefusalError
-from moodtide.records import Span
+from moodtide.periods import Span
 from tests.support.mock_x import DROP, TOKEN
 from tests.support.posts import tweet
 

@@ -9,7 +9,8 @@ from fastapi import APIRouter, Query, Response
 from moodtide.console import charts, maps
 from moodtide.console.json_api import Name
 from moodtide.console.visits import Anyone
-from moodtide.records import ALL_REGIONS, MEASURES, Coverage, Syndrome, Unit
+from moodtide.periods import Coverage, Unit
+from moodtide.records import ALL_REGIONS, MEASURES, Syndrome
 from moodtide.spreadsheets import write_csv
 from moodtide.storage import prevalence, relations
 

@@ -7,7 +7,7 @@ from moodtide.engine.collecting.intake import Intake
 from moodtide.engine.runtime import Runtime
 from moodtide.ingest import formats, jetstream
 from moodtide.ingest.entries import Reject
-from moodtide.records import Span
+from moodtide.periods import Span
 
 _REACH_SECONDS = 35 * 3_600  # Jetstream keeps about 36 hours
 _FIRST_RUN_SECONDS = 3_600

@@ -6,7 +6,7 @@ holds: the cohort's roster, and the X posts in `id_files`.
 
 from pathlib import Path
 
-from moodtide.engine.forgetting import erase
+from moodtide.engine.casework import erase
 from moodtide.engine.runtime import Runtime
 from moodtide.ingest.entries import RawDeletion, RawPost
 from moodtide.ingest.files import read_entries
@@ -26,6 +26,7 @@ def honour_deletions(runtime: Runtime) -> str:
         for kind, ids in (("users", users), ("tweets", posts))
     )
     accounts = [RawDeletion(Source.X, author=id) for id in gone_users]
-    erased = erase(runtime, accounts + [RawDeletion(Source.X, id=id) for id in gone_posts])
+    singles = [RawDeletion(Source.X, id=id) for id in gone_posts]
+    erased = erase(runtime, accounts + singles, actor="job:compliance")
     runtime.roster.change(remove=gone_users & members)
     return f"checked {len(users)} accounts and {len(posts)} posts, and erased {erased} posts"

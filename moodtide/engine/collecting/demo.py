@@ -10,7 +10,7 @@ from moodtide.engine.runtime import Runtime
 from moodtide.errors import MoodtideError
 from moodtide.ingest.edge import admit
 from moodtide.ingest.formats.x_v2 import read_post
-from moodtide.records import midnight, moment
+from moodtide.periods import midnight, moment
 from moodtide.storage import relations
 
 log = logging.getLogger(__name__)

@@ -11,7 +11,8 @@ from moodtide.ingest.edge import admit
 from moodtide.ingest.entries import Entry
 from moodtide.ingest.formats.x_v2 import read_page
 from moodtide.ingest.query_packs import Pack, load_packs
-from moodtide.records import DAY_SECONDS, Batch, Outcome, Span
+from moodtide.periods import DAY_SECONDS, Span
+from moodtide.records import Batch, Outcome
 from moodtide.storage import catalogue, collection, erasure, relations
 
 

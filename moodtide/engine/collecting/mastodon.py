@@ -14,7 +14,8 @@ from moodtide.ingest.documents import decode_json
 from moodtide.ingest.entries import Entry, RawDeletion, Reject
 from moodtide.ingest.formats.mastodon import read_status
 from moodtide.ingest.mastodon_client import MastodonClient
-from moodtide.records import DAY_SECONDS, Source
+from moodtide.periods import DAY_SECONDS
+from moodtide.records import Source
 
 TOKEN_VARIABLE = "MOODTIDE_MASTODON_TOKEN"
 POLL_SECONDS = 60

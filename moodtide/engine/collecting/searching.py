@@ -10,7 +10,8 @@ from moodtide.engine.collecting.intake import Intake, pack_intakes, posts_left
 from moodtide.engine.collecting.paging import take_pages
 from moodtide.engine.runtime import Runtime
 from moodtide.ingest import budget
-from moodtide.records import DAY_SECONDS, Row, Span, day_of
+from moodtide.periods import DAY_SECONDS, Span, day_of
+from moodtide.records import Row
 
 log = logging.getLogger(__name__)
 

@@ -10,7 +10,7 @@ from moodtide.engine.collecting.searching import RULE_CHARACTERS
 from moodtide.engine.runtime import Runtime
 from moodtide.ingest import budget
 from moodtide.ingest.x_client import Page, frames_matched
-from moodtide.records import Span
+from moodtide.periods import Span
 
 DELIVERY_SECONDS = 15  # X delivers a post up to about ten seconds after it is written
 _GATHER_SECONDS = 0.5

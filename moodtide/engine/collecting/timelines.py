@@ -7,7 +7,7 @@ from moodtide.engine.collecting.intake import Intake
 from moodtide.engine.collecting.paging import take_pages
 from moodtide.engine.runtime import Runtime
 from moodtide.errors import MoodtideError
-from moodtide.records import DAY_SECONDS, midnight
+from moodtide.periods import DAY_SECONDS, midnight
 
 log = logging.getLogger(__name__)
 

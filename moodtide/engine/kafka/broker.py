@@ -21,7 +21,8 @@ from kafka.errors import (
 from moodtide.engine.kafka import messages
 from moodtide.engine.settings import Kafka
 from moodtide.errors import MoodtideError, PassingError
-from moodtide.records import DAY_SECONDS, SHARDS, Batch, Row, moment
+from moodtide.periods import DAY_SECONDS, moment
+from moodtide.records import SHARDS, Batch, Row
 
 PASSWORD_VARIABLE = "MOODTIDE_KAFKA_PASSWORD"
 _RETENTION_DAYS, _DEAD_LETTER_DAYS = 7, 30

@@ -4,7 +4,8 @@ import msgspec
 
 from moodtide.ingest.entries import Entry, RawDeletion, RawPost, Reject
 from moodtide.ingest.times import UnusableTimeError, seconds_of
-from moodtide.records import DAY_SECONDS, Source
+from moodtide.periods import DAY_SECONDS
+from moodtide.records import Source
 
 COLLECTION = "app.bsky.feed.post"
 _GONE = "deleted", "takendown"  # a deactivated or suspended account may return, and erasure cannot

@@ -1,22 +1,11 @@
-"""Everything that deletes: expiry, the sealing of aggregate-only weeks, and erasure."""
+"""The retention job: expire text, seal aggregate-only weeks, and prune the bookkeeping."""
 
-import getpass
-from collections.abc import Iterable
 from datetime import timedelta
 
 from moodtide.engine import rollup
 from moodtide.engine.runtime import Runtime
-from moodtide.ingest.edge import pseudonymise_deletion
-from moodtide.ingest.entries import RawDeletion
 from moodtide.records import SHARDS
-from moodtide.storage import (
-    casework,
-    ledger,
-    operations,
-    outbox,
-    retention,
-    sealing,
-)
+from moodtide.storage import expiry, ledger, operations, outbox, sealing
 from moodtide.storage.database import lock_shards
 
 _BOOKKEEPING = timedelta(days=45)  # longer than a dead letter lives, so a replay is recognised
@@ -25,7 +14,7 @@ _BOOKKEEPING = timedelta(days=45)  # longer than a dead letter lives, so a repla
 def apply_retention(runtime: Runtime) -> str:
     database, now, kept = runtime.database, runtime.now(), runtime.settings.retention
     with database.writing() as connection:
-        texts = retention.expire_text(connection, now, kept.text_days, kept.open_case_text_days)
+        texts = expiry.expire_text(connection, now, kept.text_days, kept.open_case_text_days)
         ledger.compact(connection, now - _BOOKKEEPING)
         outbox.prune(connection, now - _BOOKKEEPING)
         operations.prune_runs(connection, now - _BOOKKEEPING)
@@ -41,12 +30,3 @@ def apply_retention(runtime: Runtime) -> str:
         weeks += 1
     database.scrub(anyway=bool(texts or weeks))
     return f"expired {texts} texts and sealed {weeks} weeks"
-
-
-def erase(runtime: Runtime, deletions: Iterable[RawDeletion]) -> int:
-    """Erase by real ids, at an operator's or a job's request. Return how many posts went."""
-    total = runtime.erase([pseudonymise_deletion(raw, runtime.pseudonyms) for raw in deletions])
-    with runtime.database.writing() as connection:
-        casework.audit(connection, getpass.getuser(), "erase", runtime.now(), note=f"{total} posts")
-    runtime.database.scrub()
-    return total

@@ -4,7 +4,7 @@ from datetime import datetime
 
 import sqlalchemy as sa
 
-from moodtide.records import DAY_SECONDS
+from moodtide.periods import DAY_SECONDS
 from moodtide.storage.database import statement
 from moodtide.storage.tables import corrections, evidence
 

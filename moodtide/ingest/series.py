@@ -15,7 +15,7 @@ from moodtide.ingest import times
 from moodtide.ingest.containers import naming
 from moodtide.ingest.files import read_table
 from moodtide.ingest.times import DateOrder
-from moodtide.records import moment
+from moodtide.periods import moment
 
 _GROUPED = re.compile(r"[1-9]\d{0,2}(?:[,\s'’]\d{3})+|[1-9]\d{0,2}(?:\.\d{3}){2,}")
 _THOUSANDS_OR_DECIMALS = re.compile(r"[1-9]\d{0,2}\.\d{3}")
