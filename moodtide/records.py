@@ -72,6 +72,14 @@ class Method(StrEnum):
         return self not in (Method.BLUESKY, Method.MASTODON, Method.DEMO)
 
 
+class Priority(StrEnum):
+    """Of an alert, the most pressing first."""
+
+    URGENT = "urgent"
+    HIGH = "high"
+    NORMAL = "normal"
+
+
 class Verdict(StrEnum):
     CONFIRMED = "confirmed"
     NOT_OWN_STATE = "not_own_state"

@@ -37,6 +37,10 @@ def are_near_copies(one: int, other: int) -> bool:
     return differing.bit_count() <= _DIFFERING_SAMPLES_MAX
 
 
+def has_near_copy(one: int, others: Sequence[int]) -> bool:
+    return one in others or any(are_near_copies(one, other) for other in others)
+
+
 def near_copy_pairs(fingerprints: Sequence[int]) -> Iterator[tuple[int, int]]:
     """Enough pairs of positions to join all near-copies, without comparing every pair.
 

@@ -1,17 +1,18 @@
 """Episodes, as a pure function of an author's posts. A decision at a time reads none after it."""
 
 from bisect import bisect_left, bisect_right
-from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from dataclasses import replace
 from itertools import accumulate
 
+import msgspec
 from scipy.special import bdtrc, expit
 
 from moodtide.aggregator.accounts import PER_LOG_ODDS
-from moodtide.aggregator.copies import are_near_copies
+from moodtide.aggregator.copies import has_near_copy
 from moodtide.aggregator.rule import Rule
 from moodtide.periods import DAY_SECONDS, moment
-from moodtide.records import SYMPTOM_BITS, Cue, Episode, Observation, Syndrome
+from moodtide.records import SYMPTOM_BITS, Cue, Episode, Observation, Priority, Syndrome
 
 _COPIES_REMEMBERED = 100  # an author's latest distinct positives, which bounds the comparisons
 _HIGH_PRIORITY_DAYS = 5
@@ -19,100 +20,131 @@ _HIGH_PRIORITY_DAYS = 5
 
 def find_episodes(author: str, history: Sequence[Observation], rule: Rule) -> list[Episode]:
     """`history` is every stored post of the author, in time order."""
-    timeline = _Timeline(history)
-    episodes = []
-    for syndrome in Syndrome:
-        for run in _runs(_distinct_positives(history, syndrome, rule), rule):
-            if episode := _episode_in(run, author, syndrome, timeline, rule):
-                episodes.append(episode)
-    return episodes
+    course = Course(author, rule)
+    course.follow(history)
+    return course.episodes
 
 
-class _Timeline:
-    """Answers questions about all of an author's posts up to a time."""
+class _Run(msgspec.Struct):
+    """Distinct positive posts with no quiet spell between them. It holds at most one episode."""
 
-    def __init__(self, history: Sequence[Observation]) -> None:
-        self._times = [post.at for post in history]
-        self._personal = list(accumulate(post.personal for post in history))
+    times: list[int] = []  # from the start of the window or, once there is one, of the episode
+    days: list[int] = []
+    suicidal_at: int = -1
+    episode: Episode | None = None
 
-    def volume(self, since: int, until: int) -> int:
-        return bisect_right(self._times, until) - bisect_left(self._times, since)
+    def add(self, post: Observation) -> None:
+        self.times.append(post.at)
+        if (day := post.at // DAY_SECONDS) not in self.days[-1:]:
+            self.days.append(day)
+        if post.symptoms & SYMPTOM_BITS["suicidal_thoughts"]:
+            self.suicidal_at = post.at
 
-    def personal(self, at: int) -> float:
-        """The probability that the author is a person."""
-        posts = bisect_right(self._times, at)
-        return float(expit(self._personal[posts - 1] / posts / PER_LOG_ODDS))
+    def forget_before(self, since: int) -> None:
+        del self.times[: bisect_left(self.times, since)]
+        del self.days[: bisect_left(self.days, self.times[0] // DAY_SECONDS)]
 
-
-def _distinct_positives(
-    history: Sequence[Observation], syndrome: Syndrome, rule: Rule
-) -> Iterator[Observation]:
-    seen: deque[int] = deque(maxlen=_COPIES_REMEMBERED)
-    for post in history:
-        if (
-            getattr(post, syndrome)
-            and post.confidence
-            >= (rule.min_confidence_if_disclosed if _discloses(post) else rule.min_confidence)
-            and not any(are_near_copies(post.fingerprint, earlier) for earlier in seen)
-        ):
-            seen.append(post.fingerprint)
-            yield post
+    @property
+    def priority(self) -> Priority:
+        if self.suicidal_at >= self.times[0]:
+            return Priority.URGENT
+        return Priority.HIGH if len(self.days) >= _HIGH_PRIORITY_DAYS else Priority.NORMAL
 
 
-def _runs(positives: Iterator[Observation], rule: Rule) -> list[list[Observation]]:
-    """Split at each quiet spell. A run holds at most one episode."""
-    runs: list[list[Observation]] = []
-    for post in positives:
-        if not runs or post.at - runs[-1][-1].at > rule.quiet_days * DAY_SECONDS:
-            runs.append([])
-        runs[-1].append(post)
-    return runs
+class _Track(msgspec.Struct):
+    """One syndrome's positive posts."""
+
+    fingerprints: list[int] = []
+    run: _Run = msgspec.field(default_factory=_Run)
+    ended: list[Episode] = []
+
+    def admit(self, post: Observation, rule: Rule) -> bool:
+        """Add a positive post to the run, or begin another. False if it does not count."""
+        needed = rule.min_confidence_if_disclosed if _discloses(post) else rule.min_confidence
+        if post.confidence < needed or has_near_copy(post.fingerprint, self.fingerprints):
+            return False
+        self.fingerprints = [post.fingerprint, *self.fingerprints[: _COPIES_REMEMBERED - 1]]
+        if self.run.times and post.at - self.run.times[-1] > rule.quiet_days * DAY_SECONDS:
+            self.ended, self.run = self.episodes, _Run()
+        self.run.add(post)
+        return True
+
+    @property
+    def episodes(self) -> list[Episode]:
+        return [*self.ended, self.run.episode] if self.run.episode else self.ended
 
 
-def _episode_in(
-    run: list[Observation], author: str, syndrome: Syndrome, timeline: _Timeline, rule: Rule
-) -> Episode | None:
-    """The episode is raised at the first post whose window meets the rule."""
-    times = [post.at for post in run]
-    days = sorted({at // DAY_SECONDS for at in times})
-    for last, post in enumerate(run):
-        since = post.at - rule.window_days * DAY_SECONDS
-        first = bisect_left(times, since)
-        positives = last - first + 1
-        first_day, last_day = times[first] // DAY_SECONDS, post.at // DAY_SECONDS
-        positive_days = bisect_right(days, last_day) - bisect_left(days, first_day)
-        if positives < rule.min_posts or positive_days < rule.min_days:
-            continue
-        volume = timeline.volume(since, post.at)
+class Course(msgspec.Struct):
+    """All that later decisions need of an author's posts so far, so that none is read twice."""
+
+    author: str
+    rule: Rule
+    posts: int = 0
+    personal: int = 0  # summed over them
+    times: list[int] = []  # of those that a later window can still reach
+    tracks: dict[Syndrome, _Track] = msgspec.field(
+        default_factory=lambda: {syndrome: _Track() for syndrome in Syndrome}
+    )
+
+    @property
+    def episodes(self) -> list[Episode]:
+        return [episode for track in self.tracks.values() for episode in track.episodes]
+
+    def follow(self, posts: Sequence[Observation]) -> None:
+        """`posts` are in time order, and all from later seconds than those already followed."""
+        if not posts:
+            return
+        earlier = len(self.times)
+        self.times += [post.at for post in posts]
+        personal = list(accumulate((post.personal for post in posts), initial=self.personal))
+        for syndrome, track in self.tracks.items():
+            for post in posts:
+                if getattr(post, syndrome) and track.admit(post, self.rule):
+                    taken = bisect_right(self.times, post.at) - earlier
+                    log_odds = personal[taken] / (self.posts + taken) / PER_LOG_ODDS
+                    track.run.episode = self._episode_at(post, syndrome, log_odds)
+        self.posts, self.personal = self.posts + len(posts), personal[-1]
+        del self.times[: bisect_left(self.times, self._window_start(posts[-1]))]
+
+    def _episode_at(self, post: Observation, syndrome: Syndrome, log_odds: float) -> Episode | None:
+        """An episode is raised at the first post whose window meets the rule, and then grows."""
+        rule, run = self.rule, self.tracks[syndrome].run
+        if run.episode:
+            return replace(
+                run.episode,
+                last_positive_at=moment(post.at),
+                last_positive_key=post.key,
+                priority=run.priority,
+            )
+        run.forget_before(since := self._window_start(post))
+        positives, days = len(run.times), len(run.days)
+        if positives < rule.min_posts or days < rule.min_days:
+            return None
+        volume = bisect_right(self.times, post.at) - bisect_left(self.times, since)
         # The binomial tail: this many positives or more, were every one of them the model's error.
         chance = bdtrc(positives - 1, volume, post.false_positive_rate)
-        if chance > rule.max_chance or timeline.personal(post.at) < rule.min_personal:
-            continue
+        if chance > rule.max_chance or expit(log_odds) < rule.min_personal:
+            return None
         disclosure = "; the bio discloses a condition" if _discloses(post) else ""
         return Episode(
-            author=author,
+            author=self.author,
             syndrome=syndrome,
-            onset=moment(times[first]),
+            onset=moment(run.times[0]),
             raised_at=moment(post.at),
-            last_positive_at=moment(run[-1].at),
-            last_positive_key=run[-1].key,
+            last_positive_at=moment(post.at),
+            last_positive_key=post.key,
             reason=(
                 f"{positives} of {volume} posts in {rule.window_days} days reported {syndrome}, "
-                f"on {positive_days} different days{disclosure}"
+                f"on {days} different days{disclosure}"
             ),
-            priority=_priority(run[first:]),
+            priority=run.priority,
             region=post.region,
             model=post.model,
         )
-    return None
+
+    def _window_start(self, post: Observation) -> int:
+        return post.at - self.rule.window_days * DAY_SECONDS
 
 
 def _discloses(post: Observation) -> bool:
     return bool(post.cues & Cue.BIO_DISCLOSES.value)
-
-
-def _priority(positives: Sequence[Observation]) -> str:
-    if any(post.symptoms & SYMPTOM_BITS["suicidal_thoughts"] for post in positives):
-        return "urgent"
-    days = {post.at // DAY_SECONDS for post in positives}
-    return "high" if len(days) >= _HIGH_PRIORITY_DAYS else "normal"

@@ -9,7 +9,7 @@ import typer
 import moodtide
 from moodtide.cli.options import Config, Db, Format, OutputFormat
 from moodtide.cli.output import printable, show
-from moodtide.records import Verdict
+from moodtide.records import Priority, Verdict
 from moodtide.spreadsheets import write_csv
 
 if TYPE_CHECKING:
@@ -17,7 +17,6 @@ if TYPE_CHECKING:
 
 app = typer.Typer()
 
-_PRIORITIES = "urgent", "high", "normal"
 _POSTS_SHOWN = 8
 
 
@@ -75,7 +74,7 @@ def _go_through_queue(monitor: "Monitor") -> None:
     choices = {str(number): verdict for number, verdict in enumerate(Verdict, start=1)}
     menu = ", ".join(f"{number} {verdict}" for number, verdict in choices.items())
     waiting = monitor.alerts(status="open")[::-1]
-    for alert in sorted(waiting, key=lambda alert: _PRIORITIES.index(alert["priority"])):
+    for alert in sorted(waiting, key=lambda alert: list(Priority).index(alert["priority"])):
         print(f"\nAlert {alert['alert_id']}, {alert['priority']}: {alert['reason']}")
         _show_evidence(monitor, alert["alert_id"], _POSTS_SHOWN)
         while (answer := typer.prompt(f"{menu}, s skip, q quit")) not in (*choices, "s", "q"):

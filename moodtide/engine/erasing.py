@@ -4,10 +4,10 @@ from collections.abc import Iterable
 from datetime import datetime
 
 from moodtide.aggregator.rule import Rule
-from moodtide.engine import step
+from moodtide.engine.escalating import escalate
 from moodtide.ingest.weekly_keys import WeeklyKeys
 from moodtide.records import SHARDS, Deletion, shard_of
-from moodtide.storage import episodes, erasure
+from moodtide.storage import erasure, histories
 from moodtide.storage.database import Database, lock_shards
 
 _DELETIONS_PER_TRANSACTION = 2_000
@@ -31,6 +31,6 @@ def erase(
                 connection, (shard_of(d.author) for d in some) if knows_authors else range(SHARDS)
             )
             posts, whose = erasure.erase(connection, some)
-            step.escalate(connection, episodes.with_positive_history(connection, whose), rule, now)
+            escalate(connection, histories.with_positive_history(connection, whose), rule, now)
         total += posts
     return total

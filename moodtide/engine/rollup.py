@@ -7,12 +7,14 @@ import sqlalchemy as sa
 
 from moodtide.aggregator import coverage
 from moodtide.aggregator.prevalence import rates_of, with_query_break
+from moodtide.engine.escalating import replay_spoiled
 from moodtide.engine.runtime import Runtime
 from moodtide.periods import Unit
 from moodtide.storage import catalogue, collection, episodes, prevalence, sealing
 
 
 def roll_up(runtime: Runtime) -> str:
+    replay_spoiled(runtime.database, runtime.settings.escalation, runtime.now())
     with runtime.database.writing() as connection:
         days = rebuild(connection, runtime.now().date())
     with runtime.database.writing() as connection:

@@ -8,20 +8,17 @@ from itertools import groupby
 from operator import attrgetter
 
 import polars as pl
-import sqlalchemy as sa
 
 from moodtide.aggregator.accounts import personal_score
 from moodtide.aggregator.copies import fingerprint
-from moodtide.aggregator.escalation import find_episodes
-from moodtide.aggregator.reconciliation import reconcile
 from moodtide.aggregator.rule import Rule
 from moodtide.classifier.inference import Classifier
-from moodtide.records import AUDIT_KEY_SUFFIX, UNPLACED, Alert, Batch, Episode, Tally, shard_of
-from moodtide.storage import catalogue, episodes, ledger
+from moodtide.engine.escalating import escalate
+from moodtide.records import AUDIT_KEY_SUFFIX, UNPLACED, Batch, Tally, shard_of
+from moodtide.storage import catalogue, ledger
 from moodtide.storage.database import Database, lock_shards
 from moodtide.storage.posts import store_posts
 
-_AUTHORS_PER_QUERY = 500
 _FRAME = attrgetter("frame", "aggregate_only")
 
 
@@ -68,27 +65,6 @@ def process(
                 touched |= authors
         escalate(connection, touched, rule, now)
     return total
-
-
-def escalate(connection: sa.Connection, authors: set[str], rule: Rule, now: datetime) -> None:
-    """Bring these authors' alerts into line with their stored posts."""
-    before: list[Alert] = []
-    changed: list[Alert] = []
-    new: list[Episode] = []
-    ordered = sorted(authors)
-    for start in range(0, len(ordered), _AUTHORS_PER_QUERY):
-        some = ordered[start : start + _AUTHORS_PER_QUERY]
-        alerts = episodes.alerts_of(connection, some)
-        found = {
-            author: find_episodes(author, history, rule)
-            for author, history in episodes.histories(connection, some)
-        }
-        for author in some:
-            corrections, unalerted = reconcile(alerts[author], found.get(author, []))
-            before += alerts[author]
-            changed += corrections
-            new += unalerted
-    episodes.save_alerts(connection, before, changed, new, now)
 
 
 def score_batches(batches: Collection[Batch], classifier: Classifier) -> pl.DataFrame:

@@ -10,10 +10,9 @@ from moodtide.aggregator.reconciliation import reconcile
 from moodtide.aggregator.rule import Rule
 from moodtide.errors import MoodtideError
 from moodtide.records import Row, Syndrome, Verdict
-from moodtide.storage import episodes
+from moodtide.storage import episodes, histories
 from moodtide.storage.database import Database
 
-_AUTHORS_PER_QUERY = 500
 _COLUMNS = "now", "would_be", "added", "dropped", "confirmed_dropped"
 
 
@@ -26,11 +25,9 @@ def what_if(database: Database, current: Rule, changes: Mapping[str, object]) ->
         ) from error
     counts: Counter[tuple[str, str]] = Counter()
     with database.reading() as connection:
-        authors = episodes.authors_with_positives(connection)
-        for start in range(0, len(authors), _AUTHORS_PER_QUERY):
-            some = authors[start : start + _AUTHORS_PER_QUERY]
+        for some in histories.in_groups(histories.authors_with_positives(connection)):
             alerts = episodes.alerts_of(connection, some)
-            for author, history in episodes.histories(connection, some):
+            for author, history in histories.read(connection, some).items():
                 standing = [alert for alert in alerts[author] if alert.standing]
                 changed, new = reconcile(standing, find_episodes(author, history, rule))
                 dropped = [alert for alert in changed if not alert.standing]

@@ -7,6 +7,8 @@ from typing import Any
 import polars as pl
 import sqlalchemy as sa
 
+from moodtide.storage.tables import Pseudonym
+
 _KINDS: dict[type, pl.DataType] = {
     str: pl.String(),
     int: pl.Int64(),
@@ -31,10 +33,13 @@ def insert_rows(connection: sa.Connection, table: str, rows: pl.DataFrame) -> No
         connection.connection.cursor().copy_expert(f"COPY {target} FROM STDIN (FORMAT csv)", csv)
 
 
+def _kind_of(column: sa.ColumnElement[Any]) -> pl.DataType:
+    if isinstance(column.type, Pseudonym):
+        return pl.String()
+    return _KINDS[getattr(column.type, "impl_instance", column.type).python_type]
+
+
 def read_rows(connection: sa.Connection, query: sa.Select[*tuple[Any, ...]]) -> pl.DataFrame:
     """The columns have the same types from either database, even when there is no row."""
-    schema = {
-        column.name: _KINDS[getattr(column.type, "impl_instance", column.type).python_type]
-        for column in query.selected_columns
-    }
+    schema = {column.name: _kind_of(column) for column in query.selected_columns}
     return pl.DataFrame([tuple(row) for row in connection.execute(query)], schema, orient="row")

@@ -6,13 +6,16 @@ from typing import Any, Literal
 
 import sqlalchemy as sa
 
-from moodtide.records import AUDIT_KEY_SUFFIX, SYMPTOM_BITS, Row, Syndrome, Verdict
+from moodtide.records import AUDIT_KEY_SUFFIX, SYMPTOM_BITS, Priority, Row, Syndrome, Verdict
 from moodtide.storage import relations
 from moodtide.storage.database import upsert
 from moodtide.storage.episodes import take_sequence_numbers
 from moodtide.storage.tables import audit_entries, corrections, episodes, evidence, posts
 
 Order = Literal["priority", "newest", "oldest"]
+
+_SUFFIX_BITS = sa.literal(16 ** len(AUDIT_KEY_SUFFIX) - 1)
+_IS_SAMPLED = evidence.c.key.bitwise_and(_SUFFIX_BITS) == sa.literal(int(AUDIT_KEY_SUFFIX, 16))
 
 
 @dataclass(frozen=True)
@@ -39,7 +42,7 @@ def queue(
         if chosen.region
         else []
     )
-    urgency = sa.case({"urgent": 0, "high": 1}, value=alerts.c.priority, else_=2)
+    urgency = sa.case({name.value: n for n, name in enumerate(Priority)}, value=alerts.c.priority)
     orders: dict[Order, list[Any]] = {
         "priority": [urgency, alerts.c.raised_at.desc()],
         "newest": [alerts.c.raised_at.desc()],
@@ -77,14 +80,12 @@ def evidence_of(connection: sa.Connection, alert_id: int, limit: int | None) -> 
 
 def audit_sample(connection: sa.Connection, limit: int) -> list[Row]:
     """Posts of the random sample that nobody has labelled, the latest to arrive first."""
-    waiting = _texts().where(
-        evidence.c.key.endswith(AUDIT_KEY_SUFFIX), corrections.c.label.is_(None)
-    )
+    waiting = _texts().where(_IS_SAMPLED, corrections.c.label.is_(None))
     return relations.rows(connection, waiting.order_by(evidence.c.arrived_at.desc()).limit(limit))
 
 
 def labelled_texts(connection: sa.Connection) -> list[Row]:
-    is_wanted = evidence.c.key.endswith(AUDIT_KEY_SUFFIX) | corrections.c.label.is_not(None)
+    is_wanted = _IS_SAMPLED | corrections.c.label.is_not(None)
     return relations.rows(connection, _texts().where(is_wanted).order_by(posts.c.at, posts.c.key))
 
 

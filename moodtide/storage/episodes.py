@@ -1,29 +1,19 @@
-"""Authors' histories out, and their episodes in."""
+"""Episodes, and the alerts that they raise."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import fields
 from datetime import datetime, timedelta
-from itertools import groupby
-from operator import itemgetter
 
 import sqlalchemy as sa
 
 from moodtide.periods import day_number, midnight, moment
-from moodtide.records import Alert, Episode, Observation, Row
+from moodtide.records import Alert, Episode, Row
 from moodtide.storage import outbox
 from moodtide.storage.database import statement
-from moodtide.storage.tables import episodes, installation, periods, posts
+from moodtide.storage.tables import episodes, installation, periods
 
 _EPISODE_FIELDS = [field.name for field in fields(Episode)]
-
-
-def histories(
-    connection: sa.Connection, authors: Sequence[str]
-) -> Iterator[tuple[str, list[Observation]]]:
-    query = statement("histories").bindparams(sa.bindparam("authors", expanding=True))
-    for author, rows in groupby(connection.execute(query, {"authors": authors}), itemgetter(0)):
-        yield author, [Observation(*row[1:]) for row in rows]
 
 
 def alerts_of(connection: sa.Connection, authors: Sequence[str]) -> defaultdict[str, list[Alert]]:
@@ -99,20 +89,6 @@ def mark_quiet(connection: sa.Connection, quiet_days: int) -> None:
 def lock_alerts(connection: sa.Connection) -> None:
     """Whatever changes episodes holds the counter's lock first, so that none can deadlock."""
     take_sequence_numbers(connection, 0)
-
-
-def authors_with_positives(connection: sa.Connection) -> list[str]:
-    positive = sa.select(posts.c.author).where(posts.c.fingerprint.is_not(None))
-    return list(connection.scalars(positive.distinct().order_by(posts.c.author)))
-
-
-def with_positive_history(connection: sa.Connection, authors: set[str]) -> set[str]:
-    """Those who have an alert, or a positive post that is monitored at author level."""
-    alerted = sa.select(episodes.c.author).where(episodes.c.author.in_(authors))
-    positive = sa.select(posts.c.author).where(
-        posts.c.author.in_(authors), posts.c.fingerprint.is_not(None)
-    )
-    return set(connection.scalars(alerted.union(positive)))
 
 
 def _as_shown(alert: Alert) -> tuple[object, ...]:

@@ -12,17 +12,14 @@ from moodtide.storage import tables
 from moodtide.storage.bulk import insert_rows
 from moodtide.storage.database import statement
 from moodtide.storage.sealing import sealed_days
+from moodtide.storage.staging import delete_staged, stage
+from moodtide.storage.tables import Pseudonym
 
 _IDENTITY = ["author", "key"]
 _KNOWN = pl.Schema(
-    {
-        "author": pl.String(),
-        "key": pl.String(),
-        "stored_at": pl.Int64(),
-        "stored_revision": pl.Int64(),
-        "stored_model_id": pl.Int64(),
-        "sighted": pl.Int8(),
-    }
+    dict.fromkeys(
+        (*_IDENTITY, "stored_at", "stored_revision", "stored_model_id", "sighted"), pl.Int64()
+    )
 )
 
 
@@ -36,6 +33,7 @@ def store_posts(
     With `rescore`, a post that another model scored is replaced too.
     """
     tally: Tally = Counter()
+    scored = scored.with_columns(Pseudonym.stored(pl.col(_IDENTITY)))
     sealed = [day_number(day) for day in sealed_days(connection, frame_id)]
     unsealed = scored.filter(~(pl.col("at") // DAY_SECONDS).is_in(sealed))
     tally[Outcome.REJECTED, "its week is sealed"] = len(scored) - len(unsealed)
@@ -43,8 +41,8 @@ def store_posts(
     latest = unsealed.sort(*_IDENTITY, "at", "revision").unique(
         _IDENTITY, keep="last", maintain_order=True
     )
-    _stage(connection, latest)
-    erased = list(connection.scalars(statement("incoming_tombstones")))
+    stage(connection, latest)
+    erased = list(connection.scalars(statement("staged_tombstones")))
     is_erased = pl.any_horizontal(pl.col(_IDENTITY).is_in(erased))
     tally[Outcome.ERASED, ""] = len(unsealed.filter(is_erased))
     latest = latest.filter(~is_erased)
@@ -62,7 +60,7 @@ def store_posts(
         supersedes |= (at == stored_at) & (pl.col("model_id") != pl.col("stored_model_id"))
     edited = incoming.filter(supersedes)
     written = incoming.filter(is_new | supersedes)
-    _retire(connection, edited)
+    editors = _retire(connection, edited)
     insert_rows(connection, "posts", written.select(tables.posts.columns.keys()))
     kept = written.drop_nulls("text").select(*_IDENTITY, "text", arrived_at=int(now.timestamp()))
     insert_rows(connection, "evidence", kept)
@@ -76,28 +74,25 @@ def store_posts(
     tally[Outcome.STORED, ""] = len(written) - len(edited)
     tally[Outcome.DUPLICATE, ""] = len(scored) - tally.total()
     if len(written) != len(latest) or len(edited):
-        _stage(connection, written)
-    return tally, {*connection.scalars(statement("touched_authors")), *edited["author"]}
+        stage(connection, written.with_columns(at=pl.min_horizontal(at, stored_at)))
+    connection.execute(statement("spoil_courses"))
+    touched = connection.scalars(statement("touched_authors").columns(author=Pseudonym))
+    return tally, {*touched, *editors}
 
 
-def _stage(connection: sa.Connection, posts: pl.DataFrame) -> None:
-    """Put the posts' identities in a temporary table, for the queries to join."""
-    connection.execute(statement("create_incoming"))
-    clear = "DELETE FROM" if connection.dialect.name == "sqlite" else "TRUNCATE"
-    connection.exec_driver_sql(f"{clear} incoming")
-    insert_rows(connection, "incoming", posts.select(*_IDENTITY, "at"))
+def _retire(connection: sa.Connection, edited: pl.DataFrame) -> list[str]:
+    """Remove the versions that are replaced, and return their authors.
 
-
-def _retire(connection: sa.Connection, edited: pl.DataFrame) -> None:
-    """Remove the versions that are replaced. Every frame's sighting moves to an edit's day."""
+    Every frame's sighting moves to an edit's day.
+    """
     if edited.is_empty():
-        return
-    _stage(connection, edited)
-    connection.execute(statement("mark_incoming_days"))
-    for table in "posts", "evidence":
-        connection.exec_driver_sql(
-            f"DELETE FROM {table} WHERE (author, key) IN (SELECT author, key FROM incoming)"
-        )
+        return []
+    stage(connection, edited)
+    connection.execute(statement("mark_edited_days"))
+    authors = list(
+        connection.scalars(sa.text("SELECT author FROM staged").columns(author=Pseudonym))
+    )
+    delete_staged(connection, tables.posts, tables.evidence)
     days = {"old_day": pl.col("stored_at") // DAY_SECONDS, "day": pl.col("at") // DAY_SECONDS}
     if (
         moves := edited.select(*_IDENTITY, **days)
@@ -105,3 +100,4 @@ def _retire(connection: sa.Connection, edited: pl.DataFrame) -> None:
         .to_dicts()
     ):
         connection.execute(statement("move_sightings"), moves)
+    return authors

@@ -22,6 +22,7 @@ _KINDS: dict[str, Any] = {
     **dict.fromkeys(("run_id", "episodes"), sa.BigInteger),
     **dict.fromkeys(("at", "opened_at"), UtcTime),
     "suppressed": sa.Boolean,
+    "author": sa.Text,
 }
 
 
@@ -47,6 +48,12 @@ def rows(
 
 def alerts(connection: sa.Connection, **equal: object) -> list[Row]:
     return _ordered(connection, "alerts", ("raised_at", "author", "syndrome"), equal)
+
+
+def alerts_of_author(connection: sa.Connection, author: str) -> list[Row]:
+    shown = view(connection, "alerts")
+    theirs = shown.c.alert_id.in_(sa.select(episodes.c.alert_id).filter_by(author=author))
+    return rows(connection, shown.select().where(theirs).order_by("raised_at", "syndrome"))
 
 
 def cases(connection: sa.Connection, **equal: object) -> list[Row]:

@@ -3,6 +3,7 @@
 from datetime import UTC, datetime
 from typing import Any
 
+import polars as pl
 from sqlalchemy import (
     JSON,
     BigInteger,
@@ -14,7 +15,9 @@ from sqlalchemy import (
     Double,
     Index,
     Integer,
+    LargeBinary,
     MetaData,
+    SmallInteger,
     Table,
     Text,
     TypeDecorator,
@@ -38,7 +41,24 @@ class UtcTime(TypeDecorator[datetime]):
         return value and value.replace(tzinfo=UTC)  # connections are set to UTC
 
 
-Pseudonym = Text().with_variant(Text(collation="C"), "postgresql")  # compared as bytes: faster
+class Pseudonym(TypeDecorator[str]):
+    """Sixteen hexadecimal digits, stored as the signed 64-bit number that they spell."""
+
+    impl = BigInteger
+    cache_ok = True
+
+    def process_bind_param(self, value: str | None, dialect: Dialect) -> int | None:
+        return None if value is None else int.from_bytes(bytes.fromhex(value), signed=True)
+
+    def process_result_value(self, value: int | None, dialect: Dialect) -> str | None:
+        return None if value is None else value.to_bytes(8, signed=True).hex()
+
+    @staticmethod
+    def stored(names: pl.Expr) -> pl.Expr:
+        """The same numbers for whole columns, for bulk writes."""
+        return names.str.to_integer(base=16, dtype=pl.UInt64).reinterpret(signed=True)
+
+
 Serial = BigInteger().with_variant(Integer(), "sqlite")
 
 metadata = MetaData()
@@ -93,10 +113,10 @@ posts = Table(
     _required("confidence", Double),
     Column("fingerprint", BigInteger),  # of positive posts only
     _required("cues", Integer),
-    _required("personal", Integer),
     _required("symptoms", Integer),
-    _required("unfamiliar", Integer),  # the percentage of its tokens that are not whole known words
     _required("model_id", Integer),
+    _required("personal", SmallInteger),
+    _required("unfamiliar", SmallInteger),  # the percentage of its tokens that are not known words
     _required("depression", Boolean),
     _required("anxiety", Boolean),
     _required("region", Text),
@@ -129,6 +149,15 @@ evidence = Table(
     _required("text", Text),
     _required("arrived_at", BigInteger),
     Index("evidence_by_arrival", "arrived_at"),
+)
+
+# Escalation's state after a busy author's posts before `until`. It can always be worked out again.
+courses = Table(
+    "courses",
+    metadata,
+    _key("author", Pseudonym),
+    _required("until", BigInteger),
+    Column("state", LargeBinary),  # null once it is spoiled
 )
 
 # An operator's label for a post. It is for training, and changes no stored score.

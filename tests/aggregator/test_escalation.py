@@ -3,12 +3,13 @@
 import random
 from dataclasses import replace
 
+import msgspec
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from moodtide.aggregator.copies import are_near_copies, fingerprint
-from moodtide.aggregator.escalation import find_episodes
+from moodtide.aggregator.escalation import Course, find_episodes
 from moodtide.aggregator.reconciliation import reconcile
 from moodtide.aggregator.rule import Rule
 from moodtide.periods import DAY_SECONDS, moment
@@ -97,6 +98,15 @@ def test_later_posts_do_not_change_what_was_raised_by_a_day(timeline, today):
     so_far = [(day, label) for day, label in timeline if day <= today]
     raised = [e for e in episodes(timeline) if e.raised_at <= moment(today * DAY_SECONDS)]
     assert days(raised) == days(episodes(so_far))
+
+
+@given(st.lists(st.tuples(st.integers(0, 99), st.sampled_from("DDAN"))), st.integers(0, 99))
+def test_a_saved_course_goes_on_as_if_it_had_not_stopped(timeline, today):
+    posts, course = history(timeline), Course("author", RULE)
+    course.follow([post for post in posts if post.at < today * DAY_SECONDS])
+    course = msgspec.msgpack.decode(msgspec.msgpack.encode(course), type=Course)
+    course.follow([post for post in posts if post.at >= today * DAY_SECONDS])
+    assert course.episodes == episodes(timeline)
 
 
 def alerts_for(timeline):

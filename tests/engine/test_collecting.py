@@ -13,7 +13,7 @@ from moodtide.engine.collecting import streaming
 from moodtide.engine.runtime import Runtime
 from tests.support.deployment import write_settings
 from tests.support.mock_x import DROP
-from tests.support.posts import LOW, ledger, sql, tweet, wait_until, write_lines
+from tests.support.posts import LOW, ledger, sql, tables_naming, tweet, wait_until, write_lines
 
 TODAY = datetime.now(UTC).replace(hour=0, minute=0, second=0, microsecond=0)
 
@@ -122,7 +122,7 @@ def test_without_a_basis_there_is_prevalence_and_nothing_about_an_author(x, coll
     rates = monitor.prevalence("day")
     assert max(rate["positive_authors"] or 0 for rate in rates) == 250
     (lasting,) = monitor.pseudonyms("x", ["7"])
-    assert sql(monitor, f"SELECT 1 FROM posts WHERE author = '{lasting}'") == []
+    assert tables_naming(monitor, lasting) == []
     assert monitor.alerts() == sql(monitor, "SELECT 1 FROM evidence") == []
     assert monitor.erase("x", authors=["100"], posts=["101"]) == 2
 

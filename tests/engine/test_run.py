@@ -13,10 +13,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from moodtide import Monitor, MoodtideError
-from moodtide.engine import retention, synthetic
+from moodtide.engine import escalating, retention, synthetic
 from moodtide.engine.runtime import Runtime
 from moodtide.records import Batch, Outcome, Post
-from moodtide.storage.tables import metadata
 from tests.support.posts import (
     LOW,
     MOODTIDE,
@@ -24,6 +23,7 @@ from tests.support.posts import (
     findings,
     ledger,
     sql,
+    tables_naming,
     tweet,
     write_lines,
 )
@@ -188,6 +188,29 @@ def test_any_order_split_and_repetition_gives_the_same_findings(new_db, seed, ru
         assert ledger(pieces)["stored"] == ledger(whole)["stored"]
 
 
+@settings(max_examples=3)
+@given(seed=st.integers(0, 2**32))
+def test_saving_busy_authors_courses_changes_no_finding(new_db, seed):
+    draw = random.Random(seed)
+    posts = list(synthetic.stream(synthetic.cast(80, 240, seed), 240, seed))
+    late = [posts.pop(draw.randrange(len(posts))) for _ in range(20)]
+    late += [post | {"text": draw.choice(LOW)} for post in draw.sample(posts, 20)]
+    erased = [post["id"] for post in draw.sample(posts, 200)]
+    found = []
+    for posts_reread in 10**6, 8:
+        with Monitor(new_db()) as monitor, pytest.MonkeyPatch.context() as patch:
+            patch.setattr(escalating, "POSTS_REREAD_MAX", posts_reread)
+            for start in range(0, len(posts), 1_000):
+                monitor.run(write_lines(posts[start : start + 1_000]))
+            found.append([findings(monitor)["cases"]])
+            monitor.run(write_lines(late))
+            monitor.erase("x", posts=erased)
+            found[-1].append(findings(monitor))
+            assert bool(sql(monitor, "SELECT 1 FROM courses")) == (posts_reread == 8)
+    assert found[0][0]
+    assert found[0] == found[1]
+
+
 def test_a_run_killed_half_way_finishes_to_the_same_findings(new_db):
     file = write_lines(synthetic.stream(synthetic.cast(800, 120), 120))
     with Monitor(new_db()) as whole, Monitor(new_db()) as killed:
@@ -209,11 +232,11 @@ def test_erasure_removes_an_author_everywhere_and_a_replay_does_not_restore_them
     file = write_lines([*EPISODE, *(tweet(100 + n, author=100 + n, day=1) for n in range(12))])
     monitor.run(file)
     assert monitor.prevalence("day")[0]["active_authors"] == 15
+    (name,) = monitor.pseudonyms("x", ["7"])
+    assert len(tables_naming(monitor, name)) == 4
     assert monitor.erase("x", authors=["7"]) == 4
     monitor.run(file)
-    (name,) = monitor.pseudonyms("x", ["7"])
-    holding = [table.name for table in metadata.sorted_tables if "author" in table.c]
-    assert [t for t in holding if sql(monitor, f"SELECT 1 FROM {t} WHERE author = '{name}'")] == []
+    assert tables_naming(monitor, name) == []
     assert (ledger(monitor)["erased"], monitor.prevalence("day")[0]["active_authors"]) == (4, 10)
 
 

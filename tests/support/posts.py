@@ -4,11 +4,13 @@ import json
 import subprocess
 import sys
 import time
+from contextlib import closing
 from datetime import timedelta
 from pathlib import Path
 
 from moodtide.engine.synthetic import START
 from moodtide.storage.database import Database
+from moodtide.storage.tables import metadata
 
 MOODTIDE = [sys.executable, "-m", "moodtide"]
 
@@ -71,6 +73,16 @@ def sql(monitor, query):
         rows = [tuple(row) for row in result] if result.returns_rows else None
     database.close()
     return rows
+
+
+def tables_naming(monitor, author):
+    with closing(Database(monitor.settings.db, create=False)) as db, db.reading() as connection:
+        return [
+            table.name
+            for table in metadata.sorted_tables
+            if "author" in table.c
+            and connection.execute(table.select().filter_by(author=author)).first()
+        ]
 
 
 def findings(monitor):

@@ -12,7 +12,7 @@ from moodtide.console.pages.queue import Text, operators
 from moodtide.console.visits import Operator, redirect
 from moodtide.engine import casework
 from moodtide.records import LABELS, Verdict
-from moodtide.storage import episodes, prevalence, relations
+from moodtide.storage import histories, prevalence, relations
 from moodtide.storage.casework import audit_trail
 
 router = APIRouter()
@@ -28,8 +28,8 @@ def case(visit: Operator, alert_id: int, after: int | None = None) -> Response:
     evidence = casework.read_evidence(runtime, alert_id, visit.user.name, _POSTS_READ)
     with runtime.database.reading() as connection:
         alert = casework.find_alert(connection, alert_id)
-        history = dict(episodes.histories(connection, [alert["author"]])).get(alert["author"])
-        theirs = relations.alerts(connection, author=alert["author"])
+        history = histories.read(connection, [alert["author"]])[alert["author"]]
+        theirs = relations.alerts_of_author(connection, alert["author"])
         trail = audit_trail(connection, [other["alert_id"] for other in theirs], _TRAIL_SHOWN)
         everyone = prevalence.weekly_means(connection, _WEEKS_COMPARED, SUPPRESSED_UP_TO)
     shown = evidence[:_POSTS_SHOWN]

@@ -15,7 +15,17 @@ from moodtide.storage.database import SQL, statement
 
 # The history comes first, because other views read it.
 _VIEWS = sorted((SQL / "views").glob("*.sql"), key=lambda v: (v.stem != "prevalence_history", v))
-_AN_HOUR_AGO = {"sqlite": "datetime('now', '-1 hour')", "postgresql": "now() - interval '1 hour'"}
+# The only parts of the views that the two databases spell differently.
+_SPELLINGS = {
+    "sqlite": {
+        "an_hour_ago": "datetime('now', '-1 hour')",
+        "author_as_text": "printf('%016x', author)",
+    },
+    "postgresql": {
+        "an_hour_ago": "now() - interval '1 hour'",
+        "author_as_text": "lpad(to_hex(author), 16, '0')",
+    },
+}
 
 
 def alembic_config(connection: sa.Connection) -> Config:
@@ -37,7 +47,7 @@ def migrate(connection: sa.Connection) -> None:
         raise MoodtideError(f"the database is from a newer moodtide: {error}") from error
     for view in _VIEWS:
         definition = view.read_text(encoding="utf-8")
-        connection.execute(sa.text(definition.replace("{an_hour_ago}", _AN_HOUR_AGO[dialect])))
+        connection.execute(sa.text(definition.format_map(_SPELLINGS[dialect])))
     if dialect == "postgresql":
         connection.execute(statement("postgres/functions"))
         connection.execute(statement("postgres/roles"))

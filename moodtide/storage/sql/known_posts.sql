@@ -1,9 +1,9 @@
--- The incoming posts that are already stored, and whether this frame has seen them.
+-- The staged posts that are already stored, and whether this frame has seen them.
 -- CROSS JOIN tells SQLite to start from the batch, not from the whole table.
 SELECT p.author, p.key, p.at, p.revision, p.model_id, (
     SELECT count(*) FROM sightings s
     WHERE s.frame_id = :frame_id AND s.day = CAST(p.at / 86400 AS INTEGER)
         AND s.author = p.author AND s.key = p.key
 )
-FROM incoming i CROSS JOIN posts p
+FROM staged i CROSS JOIN posts p
 WHERE p.author = i.author AND p.key = i.key

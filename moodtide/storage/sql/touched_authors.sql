@@ -1,7 +1,7 @@
--- Decisions are made at positive posts and read only what came before, so an incoming post
+-- Decisions are made at positive posts and read only what came before, so a staged post
 -- matters only if its author has a positive one at that time or later.
 SELECT i.author
-FROM (SELECT author, min(at) AS at FROM incoming GROUP BY author) i
+FROM (SELECT author, min(at) AS at FROM staged GROUP BY author) i
 WHERE (
     SELECT max(p.at) FROM posts p WHERE p.author = i.author AND p.fingerprint IS NOT NULL
 ) >= i.at

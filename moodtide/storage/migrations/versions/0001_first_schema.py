@@ -6,7 +6,6 @@ from alembic import op
 revision = "0001"
 down_revision = None
 
-_PSEUDONYM = sa.Text().with_variant(sa.Text(collation="C"), "postgresql")
 _SERIAL = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
 
 
@@ -37,10 +36,17 @@ def upgrade() -> None:
     )
     op.create_table(
         "corrections",
-        sa.Column("author", _PSEUDONYM, autoincrement=False, nullable=False),
-        sa.Column("key", _PSEUDONYM, autoincrement=False, nullable=False),
+        sa.Column("author", sa.BigInteger(), autoincrement=False, nullable=False),
+        sa.Column("key", sa.BigInteger(), autoincrement=False, nullable=False),
         sa.Column("label", sa.Text(), nullable=False),
         sa.PrimaryKeyConstraint("author", "key"),
+    )
+    op.create_table(
+        "courses",
+        sa.Column("author", sa.BigInteger(), autoincrement=False, nullable=False),
+        sa.Column("until", sa.BigInteger(), nullable=False),
+        sa.Column("state", sa.LargeBinary(), nullable=True),
+        sa.PrimaryKeyConstraint("author"),
     )
     op.create_table(
         "day_volumes",
@@ -58,12 +64,12 @@ def upgrade() -> None:
         "episodes",
         sa.Column("alert_id", sa.BigInteger(), autoincrement=False, nullable=False),
         sa.Column("case_id", sa.BigInteger(), nullable=False),
-        sa.Column("author", _PSEUDONYM, nullable=False),
+        sa.Column("author", sa.BigInteger(), nullable=False),
         sa.Column("syndrome", sa.Text(), nullable=False),
         sa.Column("onset", sa.DateTime(timezone=True), nullable=False),
         sa.Column("raised_at", sa.DateTime(timezone=True), nullable=False),
         sa.Column("last_positive_at", sa.DateTime(timezone=True), nullable=False),
-        sa.Column("last_positive_key", _PSEUDONYM, nullable=False),
+        sa.Column("last_positive_key", sa.BigInteger(), nullable=False),
         sa.Column("reason", sa.Text(), nullable=False),
         sa.Column("priority", sa.Text(), nullable=False),
         sa.Column("region", sa.Text(), nullable=False),
@@ -82,8 +88,8 @@ def upgrade() -> None:
     op.create_index("episodes_by_seq", "episodes", ["seq"], unique=True)
     op.create_table(
         "evidence",
-        sa.Column("author", _PSEUDONYM, autoincrement=False, nullable=False),
-        sa.Column("key", _PSEUDONYM, autoincrement=False, nullable=False),
+        sa.Column("author", sa.BigInteger(), autoincrement=False, nullable=False),
+        sa.Column("key", sa.BigInteger(), autoincrement=False, nullable=False),
         sa.Column("text", sa.Text(), nullable=False),
         sa.Column("arrived_at", sa.BigInteger(), nullable=False),
         sa.PrimaryKeyConstraint("author", "key"),
@@ -200,17 +206,17 @@ def upgrade() -> None:
     )
     op.create_table(
         "posts",
-        sa.Column("author", _PSEUDONYM, autoincrement=False, nullable=False),
-        sa.Column("key", _PSEUDONYM, autoincrement=False, nullable=False),
+        sa.Column("author", sa.BigInteger(), autoincrement=False, nullable=False),
+        sa.Column("key", sa.BigInteger(), autoincrement=False, nullable=False),
         sa.Column("at", sa.BigInteger(), nullable=False),
         sa.Column("revision", sa.BigInteger(), nullable=False),
         sa.Column("confidence", sa.Double(), nullable=False),
         sa.Column("fingerprint", sa.BigInteger(), nullable=True),
         sa.Column("cues", sa.Integer(), nullable=False),
-        sa.Column("personal", sa.Integer(), nullable=False),
         sa.Column("symptoms", sa.Integer(), nullable=False),
-        sa.Column("unfamiliar", sa.Integer(), nullable=False),
         sa.Column("model_id", sa.Integer(), nullable=False),
+        sa.Column("personal", sa.SmallInteger(), nullable=False),
+        sa.Column("unfamiliar", sa.SmallInteger(), nullable=False),
         sa.Column("depression", sa.Boolean(), nullable=False),
         sa.Column("anxiety", sa.Boolean(), nullable=False),
         sa.Column("region", sa.Text(), nullable=False),
@@ -262,8 +268,8 @@ def upgrade() -> None:
         "sightings",
         sa.Column("frame_id", sa.Integer(), autoincrement=False, nullable=False),
         sa.Column("day", sa.Integer(), autoincrement=False, nullable=False),
-        sa.Column("author", _PSEUDONYM, autoincrement=False, nullable=False),
-        sa.Column("key", _PSEUDONYM, autoincrement=False, nullable=False),
+        sa.Column("author", sa.BigInteger(), autoincrement=False, nullable=False),
+        sa.Column("key", sa.BigInteger(), autoincrement=False, nullable=False),
         sa.PrimaryKeyConstraint("frame_id", "day", "author", "key"),
         sqlite_with_rowid=False,
     )
@@ -307,7 +313,7 @@ def upgrade() -> None:
     )
     op.create_table(
         "tombstones",
-        sa.Column("pseudonym", _PSEUDONYM, autoincrement=False, nullable=False),
+        sa.Column("pseudonym", sa.BigInteger(), autoincrement=False, nullable=False),
         sa.PrimaryKeyConstraint("pseudonym"),
         sqlite_with_rowid=False,
     )

@@ -1,6 +1,6 @@
 -- One row for each episode that has ever raised an alert.
 CREATE VIEW alerts AS
-SELECT alert_id, author, syndrome, raised_at, onset,
+SELECT alert_id, {author_as_text} AS author, syndrome, raised_at, onset,
     CASE
         WHEN NOT standing THEN 'withdrawn'
         WHEN verdict IS NOT NULL THEN 'reviewed'

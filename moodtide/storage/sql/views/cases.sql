@@ -1,6 +1,6 @@
 -- One row for each author and syndrome with a standing alert. The latest episode gives its state.
 CREATE VIEW cases AS
-SELECT case_id, author, syndrome,
+SELECT case_id, {author_as_text} AS author, syndrome,
     CASE
         WHEN quiet THEN 'quiet'
         WHEN verdict IS NOT NULL THEN 'reviewed'

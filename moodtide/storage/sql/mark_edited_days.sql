@@ -1,7 +1,7 @@
 -- A replaced post changes its old day and its new one, in every frame that saw it.
 WITH seen AS (
     SELECT DISTINCT s.frame_id, s.day AS old_day, i.at / 86400 AS day
-    FROM incoming i CROSS JOIN posts p CROSS JOIN frames f CROSS JOIN sightings s
+    FROM staged i CROSS JOIN posts p CROSS JOIN frames f CROSS JOIN sightings s
     WHERE p.author = i.author AND p.key = i.key
         AND s.frame_id = f.id AND s.day = CAST(p.at / 86400 AS INTEGER)
         AND s.author = p.author AND s.key = p.key
