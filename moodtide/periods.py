@@ -68,6 +68,16 @@ class Span(NamedTuple):
         return [gap for gap in (*gaps, Span(start, self.end)) if gap.seconds > 0]
 
 
+def joined(spans: Iterable[Span]) -> list[Span]:
+    """The same time, with each span that begins where the last ended made part of it."""
+    runs: list[Span] = []
+    for span in spans:
+        if runs and runs[-1].end == span.start:
+            span = Span(runs.pop().start, span.end)
+        runs.append(span)
+    return runs
+
+
 class Collected(NamedTuple):
     """How much of a day its collector accounts for, and how much of that it sampled."""
 

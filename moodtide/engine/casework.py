@@ -88,7 +88,8 @@ def erase(runtime: Runtime, deletions: Iterable[RawDeletion], actor: str) -> int
     total = runtime.erase([pseudonymise_deletion(raw, runtime.pseudonyms) for raw in deletions])
     with runtime.database.writing() as connection:
         casework.audit(connection, actor, "erase", runtime.now(), note=f"{total} posts")
-    runtime.database.scrub()
+    if runtime.database.needs_scrub():
+        runtime.database.scrub()
     return total
 
 

@@ -6,10 +6,11 @@ from prometheus_client import REGISTRY, Counter, Gauge, Histogram, start_http_se
 from prometheus_client.core import GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
 
+from moodtide.engine.collecting.intake import posts_left
 from moodtide.engine.health import UNHEALTHY
 from moodtide.engine.runtime import Runtime
 from moodtide.errors import MoodtideError
-from moodtide.storage import collection, relations
+from moodtide.storage import relations
 
 RECORDS = Counter("moodtide_records", "Records committed by this worker", ["outcome"])
 STEP_SECONDS = Histogram("moodtide_step_seconds", "Time to classify and commit a group of batches")
@@ -35,14 +36,11 @@ class _FromDatabase(Collector):
         try:
             with self._runtime.database.reading() as connection:
                 rows = relations.health(connection)
-                spent = collection.spent_since(
-                    connection, self._runtime.now().date().replace(day=1)
-                )
+            left = posts_left(self._runtime)
         except MoodtideError:
             healthy.add_metric(["database"], 0)
         else:
             for row in [{"component": "database", "status": "ok"}, *rows]:
                 healthy.add_metric([row["component"]], row["status"] not in UNHEALTHY)
-            left = self._runtime.settings.collect.monthly_posts - spent
             yield GaugeMetricFamily("moodtide_budget_posts_left", "Of this month's budget", left)
         yield healthy

@@ -1,7 +1,7 @@
 """Run the jobs on APScheduler until asked to stop."""
 
 import logging
-from datetime import UTC
+from datetime import UTC, timedelta
 
 from apscheduler.executors.pool import ThreadPoolExecutor
 from apscheduler.schedulers.background import BackgroundScheduler
@@ -12,6 +12,8 @@ from moodtide.errors import MoodtideError
 from moodtide.storage.database import BusyError
 
 log = logging.getLogger(__name__)
+
+_RETRY = timedelta(minutes=15)  # or a daily job that failed would wait a day
 
 
 def run_scheduler(runtime: Runtime) -> None:
@@ -27,7 +29,8 @@ def run_scheduler(runtime: Runtime) -> None:
         scheduler.add_job(
             _run,
             "interval",
-            args=(runtime, name),
+            args=(scheduler, runtime, name),
+            id=name,
             name=name,
             seconds=jobs.interval(runtime, name).total_seconds(),
             next_run_time=jobs.due_at(runtime, name),
@@ -37,7 +40,7 @@ def run_scheduler(runtime: Runtime) -> None:
     scheduler.shutdown()
 
 
-def _run(runtime: Runtime, name: str) -> None:
+def _run(scheduler: BackgroundScheduler, runtime: Runtime, name: str) -> None:
     try:
         if jobs.JOBS[name].is_set_up(runtime):  # asked each time, since a cohort can come later
             detail = jobs.run_job(runtime, name, wait=False, scheduled=True)
@@ -46,3 +49,5 @@ def _run(runtime: Runtime, name: str) -> None:
         log.info(error, extra={"job": name})
     except (MoodtideError, OSError) as error:
         log.error(error, extra={"job": name})
+        if jobs.interval(runtime, name) > _RETRY and not runtime.stopping.is_set():
+            scheduler.modify_job(name, next_run_time=runtime.now() + _RETRY)

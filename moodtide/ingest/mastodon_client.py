@@ -4,7 +4,8 @@ It hands over the server's own JSON, so that live statuses and saved ones go thr
 Mastodon.py would first turn each into typed objects, which that reader has no use for.
 """
 
-from collections.abc import Generator, Iterator, Sequence
+import time
+from collections.abc import Callable, Generator, Iterator, Sequence
 from typing import Any
 from urllib.parse import quote
 
@@ -12,15 +13,19 @@ import requests
 
 from moodtide.errors import MoodtideError, PassingError
 from moodtide.ingest.sockets import gathered
+from moodtide.ingest.times import UnusableTimeError, seconds_of
 from moodtide.ingest.urls import require_private
 from moodtide.periods import Span
 
 _PAGE_STATUSES = 40  # the most that a server gives
+_RATE_WINDOW_SECONDS = 300
 _ID_SHIFT = 16  # a status's id is its time in milliseconds, above 16 other bits
 
 
 class MastodonClient:
-    def __init__(self, server: str, token: str) -> None:
+    def __init__(self, server: str, token: str, wait: Callable[[float], object]) -> None:
+        """`wait` sleeps, and may raise to stop the work."""
+        self._wait, self._resume_at = wait, 0.0
         self._server = server.rstrip("/") if "://" in server else f"https://{server}"
         self._headers = {"Authorization": f"Bearer {token}"} if token else {}
         self._session = requests.Session()
@@ -48,10 +53,12 @@ class MastodonClient:
         )
 
     def _get(self, path: str, **parameters: int) -> Any:
+        self._wait(max(0, self._resume_at - time.time()))
         try:
             response = self._session.get(
                 self._server + path, params=parameters, headers=self._headers, timeout=30
             )
+            self._resume_at = _resume_at(response)
             if 400 <= response.status_code < 500 and response.status_code != 429:
                 raise MoodtideError(
                     f"Mastodon refused with {response.status_code}: does it need a token?"
@@ -60,3 +67,14 @@ class MastodonClient:
             return response.json()
         except requests.RequestException as error:
             raise PassingError(f"Mastodon: {error}") from error
+
+
+def _resume_at(response: requests.Response) -> float:
+    """When the next request may go. A server allows 300 in five minutes, and says what is left."""
+    if response.headers.get("X-RateLimit-Remaining") != "0":
+        return 0
+    latest = time.time() + _RATE_WINDOW_SECONDS
+    try:
+        return min(seconds_of(response.headers.get("X-RateLimit-Reset", "")) + 1, latest)
+    except UnusableTimeError:
+        return latest

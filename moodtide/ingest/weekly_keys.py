@@ -41,17 +41,18 @@ class WeeklyKeys:
             for key in keys
         ]
 
-    def due(self, now: float) -> list[date]:
-        """The weeks to seal. An old week from the archive stays open while it is being loaded."""
-        return [
-            monday
-            for monday in self._weeks()
-            if now - _OPEN_SECONDS
-            > max(midnight(monday) + 7 * DAY_SECONDS, self._path(monday).stat().st_mtime)
-        ]
+    def due(self, now: float, stored: Iterable[date]) -> list[date]:
+        """The weeks to seal, of those that have a key or are `stored`."""
+        weeks = sorted({*self._weeks(), *stored})
+        return [monday for monday in weeks if now - self._loaded_at(monday) > _OPEN_SECONDS]
 
     def destroy(self, monday: date) -> None:
-        self._path(monday).unlink()
+        self._path(monday).unlink(missing_ok=True)
+
+    def _loaded_at(self, monday: date) -> float:
+        """The week's end or, for an old week from the archive, when its loading began."""
+        key = self._path(monday)
+        return max(midnight(monday) + 7 * DAY_SECONDS, key.stat().st_mtime if key.exists() else 0)
 
     def _weeks(self) -> list[date]:
         return sorted(date.fromisoformat(path.stem) for path in self._folder.glob("*.key"))

@@ -7,6 +7,7 @@ goes through `connect`, `get` and `post`, so replacing those three replaces that
 
 import logging
 import time
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
@@ -15,8 +16,10 @@ import requests
 from twarc import Twarc2
 
 from moodtide.errors import MoodtideError, PassingError
+from moodtide.ingest.formats.x_v2 import says_gone
+from moodtide.ingest.times import seconds_of
 from moodtide.ingest.urls import require_private
-from moodtide.periods import Span, moment
+from moodtide.periods import DAY_SECONDS, Span, moment
 
 log = logging.getLogger(__name__)
 
@@ -28,6 +31,7 @@ _TWARC_HOST = "https://api.twitter.com"  # hard-coded in twarc, and rewritten he
 _RULES = f"{_TWARC_HOST}/2/tweets/search/stream/rules"
 _RULE_TAG = "moodtide:"
 _BACKOFF_SECONDS = 1, 2, 4, 8, 16
+_STREAM_PATIENCE, _CROWDED_STREAM_PATIENCE = 5, 60  # X asks for so many times longer; after a 429
 _RATE_WINDOW_SECONDS = 900
 _COMPLIANCE_POLL_SECONDS, _COMPLIANCE_POLLS_MAX = 10, 360
 # Only what we use. twarc's default leaves out `note_tweet`, so long posts would arrive cut.
@@ -60,12 +64,16 @@ class XClient(Twarc2):  # type: ignore[misc]
         self._wait = wait
         super().__init__(bearer_token=token, metadata=False)
 
-    def count(self, query: str, span: Span, archive: bool) -> int:
+    def counts(self, query: str, span: Span, archive: bool) -> Iterator[Counter[int]]:
+        """A page of matches, by day number, for each request. One holds up to 31 days."""
         url = f"{_TWARC_HOST}/2/tweets/counts/{'all' if archive else 'recent'}"
-        pages = self.get_paginated(
-            url, params={"query": query, "granularity": "day"} | _times(span)
-        )
-        return sum(page["meta"]["total_tweet_count"] for page in pages)
+        parameters = {"query": query, "granularity": "day"} | _times(span)
+        for page in self.get_paginated(url, params=parameters):
+            matches: Counter[int] = Counter()
+            for bucket in page.get("data", ()):
+                day = seconds_of(bucket["start"]) // DAY_SECONDS
+                matches[day] += bucket.get("tweet_count") or bucket.get("post_count", 0)
+            yield matches
 
     def search(self, query: str, span: Span, archive: bool, page_posts: int) -> Iterator[Page]:
         search = self.search_all if archive else self.search_recent
@@ -117,7 +125,8 @@ class XClient(Twarc2):  # type: ignore[misc]
             job = self.get(f"{jobs}/{job['id']}").json()["data"]
             if job["status"] == "complete":
                 lines = self._request("GET", job["download_url"]).content
-                return {str(result["id"]) for result in msgspec.json.Decoder().decode_lines(lines)}
+                results = msgspec.json.Decoder().decode_lines(lines)
+                return {str(result["id"]) for result in results if says_gone(result)}
             if job["status"] in ("failed", "expired"):
                 break
             self._wait(_COMPLIANCE_POLL_SECONDS)
@@ -148,6 +157,10 @@ class XClient(Twarc2):  # type: ignore[misc]
                 if not (problem := _passing_problem(response)):
                     return response
                 pause = _seconds_to_reset(response)
+                if options.get("stream") and backoff:
+                    is_crowded = response.status_code == 429
+                    patience = _CROWDED_STREAM_PATIENCE if is_crowded else _STREAM_PATIENCE
+                    pause = max(pause, backoff * patience)
             except requests.RequestException as error:
                 problem = type(error).__name__  # its message would quote the URL, and ids in it
             if backoff:
@@ -174,6 +187,8 @@ def _passing_problem(response: requests.Response) -> str:
         return ""
     if str(body.get("type")).endswith("/usage-capped"):
         raise XRefusalError("X's monthly cap on posts is reached")
+    if status == 402:
+        raise XRefusalError("the X account has no credits left")
     if response.ok and all(error.get("resource_type") == "user" for error in body["errors"]):
         raise AccountUnavailableError(titles)
     if 400 <= status < 500 and status not in (408, 429):

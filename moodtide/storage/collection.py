@@ -1,14 +1,14 @@
 """What collectors have covered and spent."""
 
 from collections.abc import Iterable
-from datetime import date
+from datetime import date, datetime
 
 import sqlalchemy as sa
 
 from moodtide.periods import DAY_SECONDS, Collected, Span, day_of, midnight
 from moodtide.storage.database import upsert
 from moodtide.storage.sealing import sealed_days
-from moodtide.storage.tables import awaited_batches, dirty_days, spans, spending
+from moodtide.storage.tables import awaited_batches, dirty_days, frames, spans, spending
 
 
 def first_covered(connection: sa.Connection, frame_id: int) -> int | None:
@@ -36,7 +36,12 @@ def gaps(connection: sa.Connection, frame_id: int, window: Span) -> list[Span]:
 
 
 def record_span(
-    connection: sa.Connection, frame_id: int, span: Span, fraction: float, batch_ids: Iterable[str]
+    connection: sa.Connection,
+    frame_id: int,
+    span: Span,
+    fraction: float,
+    batch_ids: Iterable[str],
+    now: datetime,
 ) -> None:
     """Move the cursor. Call this only once the span's batches are durable."""
     batch_ids = list(batch_ids)
@@ -55,7 +60,8 @@ def record_span(
         connection.execute(dirty_days.insert(), mark)
         if batch_ids:
             connection.execute(
-                awaited_batches.insert(), [mark | {"batch_id": i} for i in batch_ids]
+                awaited_batches.insert().values(sent_at=now),
+                [mark | {"batch_id": i} for i in batch_ids],
             )
 
 
@@ -72,6 +78,20 @@ def collected_days(connection: sa.Connection, frame_id: int) -> dict[date, Colle
             totals.where(spans.c.frame_id == frame_id).group_by(day)
         )
     }
+
+
+def match_rate(connection: sa.Connection, frame_id: int, counted: Span) -> float | None:
+    """Matches a second, if the frame's last count ended within `counted`."""
+    is_fresh = frames.c.counted_until.between(*counted)
+    rate: float | None = connection.scalar(
+        sa.select(frames.c.matches_per_second).where(frames.c.id == frame_id, is_fresh)
+    )
+    return rate
+
+
+def record_count(connection: sa.Connection, frame_id: int, span: Span, matches: int) -> None:
+    count = {"matches_per_second": matches / span.seconds, "counted_until": span.end}
+    connection.execute(frames.update().filter_by(id=frame_id).values(count))
 
 
 def spend(connection: sa.Connection, frame_id: int, day: date, posts: int) -> None:

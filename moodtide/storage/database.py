@@ -135,25 +135,31 @@ class Database:
                     "with. Restore that key, or name its file in MOODTIDE_KEY_FILE"
                 )
 
-    def scrub(self, *, anyway: bool = False) -> None:
+    def needs_scrub(self) -> bool:
+        with self.reading() as connection:
+            return bool(connection.scalar(sa.select(installation.c.needs_scrub)))
+
+    def scrub(self) -> None:
         """After an erasure, leave no copy of its rows in SQLite's file or its write-ahead log.
 
         `secure_delete` clears a row where it lies, but not the copies that splitting a page left.
         """
+        with self.writing() as connection:
+            connection.execute(installation.update().values(needs_scrub=self.is_sqlite))
+        if self.is_sqlite:
+            with self.reading() as connection:
+                connection.exec_driver_sql("VACUUM")
+                self.empty_log()
+                connection.execute(installation.update().values(needs_scrub=False))
+
+    def empty_log(self) -> None:
         with self.reading() as connection:
-            if not (
-                self.is_sqlite
-                and (anyway or connection.scalar(sa.select(installation.c.needs_scrub)))
-            ):
-                return
-            connection.execute(installation.update().values(needs_scrub=True))
-            connection.exec_driver_sql("VACUUM")
             if connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar():
+                connection.execute(installation.update().values(needs_scrub=True))
                 raise DatabaseUnavailableError(
                     "the rows are deleted, but a reader keeps them in the write-ahead log "
                     "until it ends its transaction"
                 )
-            connection.execute(installation.update().values(needs_scrub=False))
 
     def installation_name(self) -> str:
         with self.reading() as connection:

@@ -23,3 +23,11 @@ def expire_text(
     )
     connection.execute(corrections.delete().where(~has_text))
     return expired
+
+
+def rewrite_evidence(connection: sa.Connection) -> None:
+    """Give SQLite's evidence new pages, which clears the old ones without rewriting the file."""
+    connection.exec_driver_sql("CREATE TABLE kept_evidence AS SELECT * FROM evidence")
+    connection.exec_driver_sql("DELETE FROM evidence")
+    connection.exec_driver_sql("INSERT INTO evidence SELECT * FROM kept_evidence")
+    connection.exec_driver_sql("DROP TABLE kept_evidence")

@@ -1,12 +1,19 @@
 """A sealed week of an aggregate-only frame has its rates and nothing else."""
 
-from datetime import date
+from datetime import date, datetime
 
 import sqlalchemy as sa
 
 from moodtide.periods import Unit, day_number
 from moodtide.storage.database import upsert
-from moodtide.storage.tables import awaited_batches, frames, posts, sealed_weeks, sightings
+from moodtide.storage.tables import (
+    awaited_batches,
+    day_volumes,
+    frames,
+    posts,
+    sealed_weeks,
+    sightings,
+)
 
 
 def sealed_days(connection: sa.Connection, frame_id: int) -> set[date]:
@@ -14,8 +21,16 @@ def sealed_days(connection: sa.Connection, frame_id: int) -> set[date]:
     return {day for monday in mondays for day in Unit.WEEK.days_of(monday)}
 
 
-def is_awaited(connection: sa.Connection, monday: date) -> bool:
-    return bool(connection.scalar(sa.select(sa.exists().where(_in_week(awaited_batches, monday)))))
+def unsealed_weeks(connection: sa.Connection) -> set[date]:
+    counted = sa.select(day_volumes.c.day).join(frames, frames.c.id == day_volumes.c.frame_id)
+    days = connection.scalars(counted.where(frames.c.aggregate_only))
+    sealed = connection.scalars(sa.select(sealed_weeks.c.monday))
+    return {Unit.WEEK.start_of(day) for day in days} - set(sealed)
+
+
+def is_awaited(connection: sa.Connection, monday: date, sent_since: datetime) -> bool:
+    waiting = _in_week(awaited_batches, monday) & (awaited_batches.c.sent_at >= sent_since)
+    return bool(connection.scalar(sa.select(sa.exists().where(waiting))))
 
 
 def seal_week(connection: sa.Connection, monday: date) -> None:

@@ -90,6 +90,8 @@ frames = Table(
     Column("name", Text, nullable=False, unique=True),
     _required("aggregate_only", Boolean),
     Column("query", Text),  # a collector's, which must not change under one name
+    Column("matches_per_second", Double),  # by the last count, of a stretch up to `counted_until`
+    Column("counted_until", BigInteger),
 )
 
 models = Table(
@@ -306,11 +308,12 @@ awaited_batches = Table(
     "awaited_batches",
     metadata,
     _required("batch_id", Text),
+    _required("sent_at", UtcTime),
     _required("frame_id", Integer),
     _required("day", Integer),
 )
 
-# Posts read from a paid API, by the day that they were paid for.
+# Posts and counts read from a paid API, by the day that they were paid for.
 spending = Table(
     "spending",
     metadata,

@@ -1,5 +1,6 @@
 """Collectors, through twarc and the mock, into the embedded engine."""
 
+import shutil
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime, timedelta
@@ -105,6 +106,26 @@ def test_the_months_budget_is_never_passed(x, collector):
     assert 100 < x.served <= 120
 
 
+def test_counts_are_few_and_come_out_of_the_budget(x, collector):
+    x.posts, monitor = [said(1, 1.9), said(2, 1.6), said(3, 4.5)], collector()
+    for hours in range(1, 13):
+        monitor.collect_once(since=ago(2), until=ago(2) + timedelta(hours=hours))
+    monitor.collect_once(since=ago(6), until=ago(2))
+    assert ledger(monitor) == {"stored": 3}
+    assert sum("/counts/" in path for path, _ in x.requests) == 3
+    assert sql(monitor, "SELECT sum(posts) FROM spending") == [(6,)]
+
+
+def test_a_week_whose_key_is_not_in_a_restored_backup_is_still_sealed(x, collector):
+    x.posts, monitor = CROWD, collector(basis="")
+    monitor.collect_once(since=ago(3), until=ago(2))
+    shutil.rmtree("keys/weeks")
+    later = Runtime(monitor.settings)
+    later.now = lambda: TODAY + timedelta(16)
+    assert retention.apply_retention(later).endswith("sealed 1 weeks")
+    assert sql(monitor, "SELECT 1 FROM posts") == []
+
+
 def test_a_changed_pack_needs_a_new_version(collector):
     def collect(phrase):
         Path("mine.toml").write_text(f'[mine]\nversion = 1\nphrases = ["{phrase}"]')
@@ -144,6 +165,10 @@ def test_a_cohort_is_read_daily_and_compliance_erases_those_who_left(x, collecto
     assert (ledger(monitor), len(monitor.alerts())) == ({"stored": 6}, 1)
 
     x.gone = {"7", "20"}
+    x.changed = {
+        "21": {"action": "rehydrate", "reason": "tweet_edited"},
+        "8": {"action": "delete", "reason": "scrub_geo"},
+    }
     assert "erased 5 posts" in monitor.run_job("compliance")
     assert (monitor.alerts(), monitor.cohort()) == ([], ["404", "8"])
     assert {token for path, token in x.requests if path.startswith("/storage")} == {None}

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from moodtide import Monitor, MoodtideError
-from moodtide.engine import jobs
+from moodtide.engine import jobs, scheduler
 from moodtide.engine.runtime import Runtime
 from moodtide.storage import operations
 from tests.support.deployment import write_settings
@@ -50,6 +50,23 @@ def test_a_restarted_scheduler_catches_up_on_what_is_due_and_only_that(monitor):
             monitor.stop()
     assert runs(monitor)[3:] == [("rollup", "interrupted"), ("rollup", "ok")]
     assert "job:rollup" in command("status", "--db", monitor.settings.db).stdout
+
+
+def test_a_failed_job_is_tried_again_long_before_its_next_turn(new_db, monkeypatch):
+    monkeypatch.setattr(scheduler, "_RETRY", timedelta(seconds=1))
+    daily = {"drop_folder": "later", "every_seconds.drop-folder": 86_400}
+    with (
+        Monitor(config=write_settings(Path("c.toml"), db=new_db(), schedule=daily)) as monitor,
+        ThreadPoolExecutor() as pool,
+    ):
+        monitor.migrate()
+        pool.submit(monitor.schedule)
+        try:
+            wait_until(lambda: ("drop-folder", "failed") in runs(monitor))
+            Path("later").mkdir()
+            wait_until(lambda: ("drop-folder", "ok") in runs(monitor))
+        finally:
+            monitor.stop()
 
 
 def test_the_drop_folder_takes_finished_files_and_shelves_them(new_db):

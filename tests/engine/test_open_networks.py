@@ -10,6 +10,8 @@ import pytest
 
 from moodtide import Monitor, MoodtideError
 from moodtide.engine.collecting import mastodon as mastodon_collector
+from moodtide.ingest.mastodon_client import MastodonClient
+from moodtide.periods import Span
 from tests.support import mock_open_networks as mocks
 from tests.support.deployment import write_settings
 from tests.support.formats import jetstream_event, status
@@ -128,6 +130,15 @@ def test_mastodon_polling_pages_resumes_and_respects_opt_outs(server, new_db):
         for _ in range(2):
             monitor.collect_once("mastodon")
         assert ledger(monitor) == {"stored": 100, "rejected": 2}
+
+
+def test_mastodon_is_not_asked_again_until_its_rate_limit_resets(server):
+    server.statuses, waits = [status(post(1, 10))], []
+    server.headers = {"X-RateLimit-Remaining": "0", "X-RateLimit-Reset": ago(-2).isoformat()}
+    client = MastodonClient(server.settings["mastodon_server"], "", waits.append)
+    hour = Span(*(int(ago(minutes).timestamp()) for minutes in (60, 0)))
+    assert len(list(client.tagged("depression", hour))) == 1
+    assert waits == [0, pytest.approx(120, abs=30)]
 
 
 def test_mastodon_streams_edits_and_deletions_and_polls_for_what_it_missed(

@@ -146,6 +146,17 @@ def test_text_expires_by_arrival_and_later_for_an_open_case(monitor):
     assert ledger(monitor) == {"stored": 5}  # its old entries have been summed
 
 
+def test_expired_text_leaves_no_copy_in_the_sqlite_file():
+    posts = [tweet(n, author=n, text=f"{LOW[n % 4]}, as on day {n}") for n in range(1, 3_000)]
+    with Monitor("texts.db") as monitor:
+        for part in range(10):  # so that pages split
+            monitor.run(write_lines(posts[part::10]))
+        sql(monitor, "UPDATE evidence SET arrived_at = 0 WHERE text NOT LIKE '%get out of bed%'")
+        monitor.run_job("retention")
+        stored = b"".join(file.read_bytes() for file in Path().glob("texts.db*") if file.is_file())
+    assert [text for text in LOW if text[-20:].encode() in stored] == LOW[:1]
+
+
 def test_no_id_handle_or_bio_reaches_the_database_or_the_log(caplog):
     secrets = "8123456789012345", "9123456789012345", "quietbadger", "knits tiny scarves"
     post_id, author_id, handle, bio = secrets
@@ -265,3 +276,13 @@ def test_the_real_stream_gives_the_same_findings_forwards_and_backwards(shared_d
             assert "complete" not in (coverage[outage], coverage[outage + timedelta(1)])
             assert not [s for s in forwards.signals() if 0 <= (s["first_day"] - outage).days < 14]
         assert findings(backwards) == findings(forwards)
+
+
+def test_xs_newer_field_names_mean_what_the_older_did(monitor):
+    posts = [
+        tweet(1, note_post={"text": LOW[0]}),
+        tweet(2, referenced_posts=[{"type": "retweeted", "id": "9"}]),
+        tweet(3, day=0.01, note_post={"text": LOW[1]}, edit_history_post_ids=["1", "3"]),
+    ]
+    assert monitor.run(write_lines(posts)).outcomes == {"stored": 1, "repost": 1, "duplicate": 1}
+    assert sql(monitor, "SELECT text FROM evidence") == [(LOW[1],)]

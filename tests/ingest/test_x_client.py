@@ -29,7 +29,7 @@ def client(x, waits):
 
 
 def count(client):
-    return client.count('"feel low"', ALL_2024, archive=True)
+    return sum(page.total() for page in client.counts('"feel low"', ALL_2024, archive=True))
 
 
 @pytest.mark.parametrize(
@@ -85,6 +85,15 @@ def test_only_our_stream_rules_are_kept_in_step(x, client):
     client.keep_rules([("low@2", '"new"'), ("high@1", '"same"')])
     assert {rule["value"] for rule in x.rules.values()} == {"cats", '"same"', '"new"'}
     assert same in x.rules
+
+
+@pytest.mark.parametrize(("status", "expected"), [(503, [5, 10]), (429, [60, 120])])
+def test_a_refused_stream_is_asked_for_again_as_slowly_as_x_advises(
+    x, client, waits, status, expected
+):
+    x.faults.extend([(status, {"title": "Try later"})] * 2)
+    assert next(client.connection(sampled=True)) == {}
+    assert waits == expected
 
 
 DISCONNECT = {"errors": [{"title": "operational-disconnect"}]}

@@ -59,7 +59,7 @@ def jetstream():
 
 def mastodon():
     """`live` takes (event, payload) for the stream, or None to drop it."""
-    state = SimpleNamespace(statuses=[], live=queue.Queue(), failures=[], closing=False)
+    state = SimpleNamespace(statuses=[], live=queue.Queue(), failures=[], headers={}, closing=False)
 
     def answer(connection, request):
         path, asked = urlsplit(request.path).path, _parameters(request)
@@ -84,7 +84,9 @@ def mastodon():
             body = sorted(found, key=lambda status: -int(status["id"]))[
                 : min(40, int(asked["limit"]))
             ]
-        return connection.respond(HTTPStatus.OK, json.dumps(body))
+        response = connection.respond(HTTPStatus.OK, json.dumps(body))
+        response.headers.update(state.headers)
+        return response
 
     def handle(connection):
         tag = json.loads(connection.recv())["tag"]

@@ -5,7 +5,7 @@ import queue
 import re
 import threading
 import time
-from collections import deque
+from collections import Counter, deque
 from contextlib import suppress
 from datetime import datetime
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -42,6 +42,7 @@ class MockX(ThreadingHTTPServer):
         self.live = queue.Queue()  # for the stream: a post, raw bytes, or DROP
         self.rules = {}
         self.gone = set()  # ids of deleted posts and closed accounts
+        self.changed = {}  # the action and reason that compliance gives for other ids
         self.requests = []
         self.served = 0
         self.connections = 0
@@ -66,11 +67,13 @@ class MockX(ThreadingHTTPServer):
     def answer(self, method, path, parameters, body):
         match method, path.split("/")[2:]:
             case "GET", ["tweets", "counts", reach]:
-                total = len(self._search(parameters, reach))
-                bucket = {"start": parameters["start_time"], "end": parameters["end_time"]}
+                days = Counter(p["created_at"][:10] for p in self._search(parameters, reach))
+                starts = {
+                    max(f"{day}T00:00:00Z", parameters["start_time"]): n for day, n in days.items()
+                }
                 return {
-                    "data": [bucket | {"tweet_count": total}],
-                    "meta": {"total_tweet_count": total},
+                    "data": [{"start": start, "tweet_count": n} for start, n in starts.items()],
+                    "meta": {"total_tweet_count": days.total()},
                 }
             case "GET", ["tweets", "search", "recent" | "all" as reach]:
                 return self._page(self._search(parameters, reach), parameters, "next_token")
@@ -165,6 +168,7 @@ class _Handler(BaseHTTPRequestHandler):
     def _store(self, job, body):
         job["ids"] += body.decode().split()
         gone = [{"id": id, "action": "delete"} for id in job["ids"] if id in self.server.gone]
+        gone += [{"id": id} | why for id, why in self.server.changed.items() if id in job["ids"]]
         self._send(200, "".join(f"{json.dumps(line)}\n" for line in gone))
 
     def _send(self, status, body, headers=()):

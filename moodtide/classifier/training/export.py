@@ -31,9 +31,7 @@ def export_network(network: keras.Model, recipe: Recipe) -> bytes:
     """Also rounds `network`'s embedding to the half precision in which it is stored."""
     graph = Graph()
     features = _convolve_and_pool(graph, network, recipe)
-    quick = _head(
-        graph, graph.add("ReduceMax", features, np.array([0]), keepdims=0), network, QUICK
-    )
+    quick = _head(graph, _peaks(graph, features), network, QUICK)
 
     # A post is settled when it is surely normal and surely has no symptom.
     is_normal = np.eye(len(OUTPUTS), dtype=np.float32)[0]
@@ -43,7 +41,7 @@ def export_network(network: keras.Model, recipe: Recipe) -> bytes:
     # The first post always goes on, because the recurrent operators refuse an empty batch.
     rows = graph.add("Reshape", graph.add("NonZero", doubtful), np.array([-1]))
     rows = graph.add("Concat", np.array([0]), rows, axis=0)
-    states = _recur(graph, graph.add("Gather", features, rows, axis=1), network, recipe)
+    states = _recur(graph, graph.add("Gather", features, rows), network, recipe)
     full = graph.add(
         "ScatterND",
         quick,
@@ -52,6 +50,11 @@ def export_network(network: keras.Model, recipe: Recipe) -> bytes:
     )
     output = graph.add("Where", graph.add("Unsqueeze", doubtful, np.array([1])), full, quick)
     return graph.serialise(recipe.architecture, output)
+
+
+def _peaks(graph: Graph, sequences: str) -> str:
+    """Over a middle axis, since ONNX Runtime takes fifteen times as long over the first."""
+    return graph.add("ReduceMax", sequences, np.array([1]), keepdims=0)
 
 
 def _head(graph: Graph, peaks: str, network: keras.Model, name: str) -> str:
@@ -65,7 +68,7 @@ def _head(graph: Graph, peaks: str, network: keras.Model, name: str) -> str:
 
 
 def _convolve_and_pool(graph: Graph, network: keras.Model, recipe: Recipe) -> str:
-    """Ids (posts, tokens) to features (steps, posts, filters)."""
+    """Ids (posts, tokens) to features (posts, steps, filters)."""
     embedding = network.get_layer("embedding").get_weights()[0].astype(np.float16)
     network.get_layer("embedding").set_weights([embedding])
     kernel, bias = network.get_layer("convolution").get_weights()
@@ -75,7 +78,7 @@ def _convolve_and_pool(graph: Graph, network: keras.Model, recipe: Recipe) -> st
     vectors = graph.add("Cast", with_edge, to=TensorProto.FLOAT)
     reach = KERNEL_WIDTH // 2
     edge = np.array(len(embedding), np.int32)
-    ids = graph.add("Pad", graph.add("Transpose", "ids"), np.array([reach, 0, reach, 0]), edge)
+    ids = graph.add("Pad", "ids", np.array([0, reach, 0, reach]), edge)
     tables = [graph.add("MatMul", vectors, tap) for tap in kernel]
     tables[0] = graph.add("Add", tables[0], bias)
 
@@ -84,7 +87,7 @@ def _convolve_and_pool(graph: Graph, network: keras.Model, recipe: Recipe) -> st
         total = ""
         for tap, table in enumerate(tables):
             stop = tap - (KERNEL_WIDTH - 1) or np.iinfo(np.int64).max
-            bounds = (np.array([bound]) for bound in (offset + tap, stop, 0, recipe.stride))
+            bounds = (np.array([bound]) for bound in (offset + tap, stop, 1, recipe.stride))
             rows = graph.add("Gather", table, graph.add("Slice", ids, *bounds))
             total = graph.add("Add", total, rows) if total else rows
         return total
@@ -93,7 +96,7 @@ def _convolve_and_pool(graph: Graph, network: keras.Model, recipe: Recipe) -> st
 
 
 def _recur(graph: Graph, features: str, network: keras.Model, recipe: Recipe) -> str:
-    """Features (steps, posts, filters) to each unit's peak over time (posts, all units)."""
+    """Features (posts, steps, filters) to each unit's peak over time (posts, all units)."""
     operator, gates, attributes = _CELLS[recipe.architecture.cell]
 
     def reorder(weights: _Array) -> _Array:
@@ -105,7 +108,7 @@ def _recur(graph: Graph, features: str, network: keras.Model, recipe: Recipe) ->
     biases = [b.ravel() if b.ndim == 2 else np.append(b, np.zeros_like(b)) for b in weights[2::3]]
     states = graph.add(
         operator,
-        features,
+        graph.add("Transpose", features, perm=[1, 0, 2]),
         np.stack([kernel.T for kernel in weights[0::3]]),
         np.stack([kernel.T for kernel in weights[1::3]]),
         np.stack(biases),
@@ -113,5 +116,5 @@ def _recur(graph: Graph, features: str, network: keras.Model, recipe: Recipe) ->
         direction="bidirectional" if recipe.architecture.bidirectional else "forward",
         **attributes,
     )
-    peaks = graph.add("ReduceMax", states, np.array([0]), keepdims=0)
-    return graph.add("Flatten", graph.add("Transpose", peaks, perm=[1, 0, 2]))
+    by_post = graph.add("Transpose", states, perm=[2, 0, 1, 3])
+    return _peaks(graph, graph.add("Reshape", by_post, np.array([0, 0, -1])))

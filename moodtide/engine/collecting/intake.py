@@ -1,6 +1,6 @@
 """One frame's way in: pages become durable batches, and only then does its cursor move."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import Any
 
@@ -56,9 +56,22 @@ class Intake:
     def take_paid(self, pages: Iterable[dict[str, Any]]) -> None:
         """Pages from X, whose posts count against the month's budget."""
         if entries := [entry for page in pages for entry in read_page(page)]:
-            with self._runtime.database.writing() as connection:
-                collection.spend(connection, self._id, self._runtime.now().date(), len(entries))
+            self.spend(len(entries))
             self.take(entries)
+
+    def spend(self, posts: int) -> None:
+        with self._runtime.database.writing() as connection:
+            collection.spend(connection, self._id, self._runtime.now().date(), posts)
+
+    def match_rate(self, stretch: Span, count: Callable[[], int]) -> float:
+        """Matches a second. The stretch is counted unless the last count ended within it."""
+        with self._runtime.database.reading() as connection:
+            if (rate := collection.match_rate(connection, self._id, stretch)) is not None:
+                return rate
+        matches = count()
+        with self._runtime.database.writing() as connection:
+            collection.record_count(connection, self._id, stretch, matches)
+        return matches / stretch.seconds
 
     def take(self, entries: Iterable[Entry]) -> None:
         if not (entries := list(entries)):
@@ -71,7 +84,9 @@ class Intake:
 
     def cover(self, span: Span, fraction: float = 1) -> None:
         with self._runtime.database.writing() as connection:
-            collection.record_span(connection, self._id, span, fraction, self._on_their_way)
+            collection.record_span(
+                connection, self._id, span, fraction, self._on_their_way, self._runtime.now()
+            )
         self._on_their_way.clear()
 
     def _unlinked(self, batch: Batch) -> Batch:

@@ -34,7 +34,7 @@ class Hashtags:
                 "name a server in the settings file: [collect] mastodon_server = '...'"
             )
         self._runtime, self._token = runtime, os.environ.get(TOKEN_VARIABLE, "").strip()
-        self._client = MastodonClient(settings.mastodon_server, self._token)
+        self._client = MastodonClient(settings.mastodon_server, self._token, runtime.wait)
         host = settings.mastodon_server.rpartition("://")[2].strip("/")
         tags = [tag.lstrip("#").lower() for tag in settings.hashtags]
         self._intakes = {tag: Intake(runtime, f"{host}#{tag}") for tag in tags}
@@ -49,7 +49,6 @@ class Hashtags:
                 for step in gap.cut_every(_CURSOR_STEP_SECONDS):
                     for page in self._client.tagged(tag, step):
                         intake.take(map(_status, page))
-                        self._runtime.wait(0)
                     intake.cover(step)
         return f"read {sum(intake.posts for intake in self._intakes.values())} posts"
 

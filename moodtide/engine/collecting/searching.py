@@ -1,16 +1,16 @@
 """Recent and full-archive search: count what the gaps hold, then read what the budget allows."""
 
 import logging
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 
-from moodtide.engine.collecting.intake import Intake, pack_intakes, posts_left
+from moodtide.engine.collecting.intake import BudgetSpentError, Intake, pack_intakes, posts_left
 from moodtide.engine.collecting.paging import take_pages
 from moodtide.engine.runtime import Runtime
 from moodtide.ingest import budget
-from moodtide.periods import DAY_SECONDS, Span, day_of
+from moodtide.periods import DAY_SECONDS, Span, day_of, joined
 from moodtide.records import Row
 
 log = logging.getLogger(__name__)
@@ -20,6 +20,8 @@ _RECENT_REACH_SECONDS = 7 * DAY_SECONDS - 3_600  # with an hour for the work its
 _ARCHIVE_REACH_SECONDS = 30 * 365 * DAY_SECONDS
 _CURSOR_STEP_SECONDS = 3_600  # a crash reads at most this much again
 _RECENT_QUERY_CHARACTERS, _ARCHIVE_QUERY_CHARACTERS = 512, 1_024
+_RECENT_COUNT_POSTS, _ARCHIVE_COUNT_POSTS = 1, 2  # the price of a count, in posts
+_COUNTED_SECONDS = 6 * 3_600
 RULE_CHARACTERS = _RECENT_QUERY_CHARACTERS
 
 
@@ -91,22 +93,41 @@ class Search:
         if self._since and self._since < now - reach:
             log.warning("recent search reaches back seven days: use --method archive for earlier")
         days: defaultdict[int, dict[Intake, list[Span]]] = defaultdict(dict)
+        matches: dict[Intake, Counter[int]] = {}
         for intake in self._queries:
-            for gap in intake.gaps(self._since, until, reach):
-                days[gap.start // DAY_SECONDS].setdefault(intake, []).append(gap)
-        for _, work in sorted(days.items()):
-            expected = {intake.name: self._count(intake, gaps) for intake, gaps in work.items()}
-            seconds = sum(gap.seconds for gaps in work.values() for gap in gaps) / len(
-                self._queries
+            gaps = intake.gaps(self._since, until, reach)
+            matches[intake] = sum(
+                (self._expect(intake, run, now - reach) for run in joined(gaps)), Counter()
             )
-            allowance = budget.allowance(self._runtime.settings.collect.monthly_posts, seconds)
-            fractions = budget.share_out(allowance, expected)
+            for gap in gaps:
+                days[gap.start // DAY_SECONDS].setdefault(intake, []).append(gap)
+        monthly_posts = self._runtime.settings.collect.monthly_posts
+        for day, work in sorted(days.items()):
+            seconds = sum(gap.seconds for gaps in work.values() for gap in gaps)
+            allowance = budget.allowance(monthly_posts, seconds / len(self._queries))
+            fractions = budget.share_out(allowance, {i.name: matches[i][day] for i in work})
             for intake, gaps in work.items():
-                yield _Task(intake, gaps, expected[intake.name], fractions[intake.name])
+                yield _Task(intake, gaps, matches[intake][day], fractions[intake.name])
 
-    def _count(self, intake: Intake, gaps: list[Span]) -> int:
-        queries = self._queries[intake]
-        return sum(self._client.count(q, gap, self._archive) for gap in gaps for q in queries)
+    def _expect(self, intake: Intake, span: Span, earliest: int) -> Counter[int]:
+        """Matches by day. A count costs as much as a post, so one serves hours of short gaps."""
+        if span.seconds >= _COUNTED_SECONDS:
+            return self._count(intake, span)
+        stretch = Span(max(earliest, span.end - _COUNTED_SECONDS), span.end)
+        rate = intake.match_rate(stretch, lambda: self._count(intake, stretch).total())
+        # At least one, since only a gap that was itself counted is known to be empty.
+        days = span.cut_every(DAY_SECONDS)
+        return Counter({d.start // DAY_SECONDS: max(1, round(rate * d.seconds)) for d in days})
+
+    def _count(self, intake: Intake, span: Span) -> Counter[int]:
+        if posts_left(self._runtime) <= 0:
+            raise BudgetSpentError
+        matches: Counter[int] = Counter()
+        for query in self._queries[intake]:
+            for page in self._client.counts(query, span, self._archive):
+                intake.spend(_ARCHIVE_COUNT_POSTS if self._archive else _RECENT_COUNT_POSTS)
+                matches += page
+        return matches
 
 
 def search_recent(runtime: Runtime) -> str:

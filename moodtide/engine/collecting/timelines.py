@@ -1,6 +1,5 @@
 """The posts of an enrolled cohort, a finished day at a time."""
 
-import logging
 from functools import partial
 
 from moodtide.engine.collecting.intake import Intake
@@ -9,9 +8,7 @@ from moodtide.engine.runtime import Runtime
 from moodtide.errors import MoodtideError
 from moodtide.periods import DAY_SECONDS, midnight
 
-log = logging.getLogger(__name__)
-
-_REACH_SECONDS = 30 * DAY_SECONDS  # X serves only the latest few hundred posts of a busy account
+_REACH_SECONDS = 30 * DAY_SECONDS  # X serves only an account's latest 3,200 posts
 
 
 def read_timelines(runtime: Runtime, since: int | None = None, until: int | None = None) -> str:

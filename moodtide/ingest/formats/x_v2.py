@@ -54,6 +54,10 @@ class _Tweet(msgspec.Struct):
     note_tweet: _Note | None = None
     referenced_tweets: list[_Reference] | None = None
     edit_history_tweet_ids: list[str | int] | None = None
+    # The same three, as X's newer clients ask for them.
+    note_post: _Note | None = None
+    referenced_posts: list[_Reference] | None = None
+    edit_history_post_ids: list[str | int] | None = None
 
 
 class _Includes(msgspec.Struct):
@@ -99,14 +103,21 @@ def read_notice(record: Mapping[str, Any], line: int) -> list[Entry]:
     match record:
         case {"text": _}:
             return []
-        case {"action": "delete", "id": str(id) | int(id)}:
+        case {"action": _, "id": str(id) | int(id)} if says_gone(record):
             # A compliance result does not say whether its id is a post's or an account's.
             return [RawDeletion(Source.X, id=str(id)), RawDeletion(Source.X, author=str(id))]
+        case {"action": _, "id": _}:
+            return [Reject("a compliance result that asks for no deletion", line)]
         case {"errors": _} | {"title": _, "type": _}:
             return [Reject("an error from X's API, not a post", line)]
     if other := _other_than_posts(record):
         raise NotPostsError(other)
     return []
+
+
+def says_gone(result: Mapping[str, Any]) -> bool:
+    """A compliance job also reports edits and removed geotags, and neither is a deletion."""
+    return result.get("action") == "delete" and result.get("reason") != "scrub_geo"
 
 
 def _other_than_posts(record: object) -> str:
@@ -133,15 +144,16 @@ def read_post(
     user = tweet.author or users.get(str(tweet.author_id)) or _User()
     place = tweet.geo and places.get(tweet.geo.place_id or "", tweet.geo)
     # Every version of an edited post lists the original's id first.
-    original_id = tweet.edit_history_tweet_ids[0] if tweet.edit_history_tweet_ids else tweet.id
+    versions = tweet.edit_history_tweet_ids or tweet.edit_history_post_ids
+    references = tweet.referenced_tweets or tweet.referenced_posts or ()
     return RawPost(
         source=Source.X,
-        text=html.unescape((tweet.note_tweet or tweet).text),
-        id=str(original_id or ""),
+        text=html.unescape((tweet.note_tweet or tweet.note_post or tweet).text),
+        id=str(versions[0] if versions else tweet.id or ""),
         author=str(tweet.author_id or user.id),
         time=str(tweet.created_at or ""),
         language=tweet.lang or "",
-        repost=any(other.type == "retweeted" for other in tweet.referenced_tweets or ()),
+        repost=any(other.type == "retweeted" for other in references),
         bio=user.description or "",
         client=tweet.source or "",
         followers=(user.public_metrics and user.public_metrics.followers_count) or 0,

@@ -15,9 +15,10 @@ CREATE TABLE audit_entries (
 	note TEXT NOT NULL, 
 	PRIMARY KEY (id)
 );
-INSERT INTO "audit_entries" VALUES(1,'2027-01-02 08:14:00','operator','give_verdict',1,'confirmed','A synthetic case');
+INSERT INTO "audit_entries" VALUES(1,'2027-01-02 08:19:27','operator','give_verdict',1,'confirmed','A synthetic case');
 CREATE TABLE awaited_batches (
 	batch_id TEXT NOT NULL, 
+	sent_at DATETIME NOT NULL, 
 	frame_id INTEGER NOT NULL, 
 	day INTEGER NOT NULL
 );
@@ -26,7 +27,7 @@ CREATE TABLE batches (
 	arrived_at DATETIME NOT NULL, 
 	PRIMARY KEY (id)
 );
-INSERT INTO "batches" VALUES('6808f677bd314907807517bf3273d856','2027-01-02 08:13:59');
+INSERT INTO "batches" VALUES('74856eee1f1c4fe6b0bc60274a626747','2027-01-02 08:19:26');
 CREATE TABLE corrections (
 	author BIGINT NOT NULL, 
 	"key" BIGINT NOT NULL, 
@@ -46,9 +47,9 @@ CREATE TABLE day_volumes (
 	PRIMARY KEY (frame_id, day)
 );
 INSERT INTO "day_volumes" VALUES(1,'2024-01-03',1);
-INSERT INTO "day_volumes" VALUES(1,'2024-01-01',41);
 INSERT INTO "day_volumes" VALUES(1,'2024-01-04',1);
 INSERT INTO "day_volumes" VALUES(1,'2024-01-02',1);
+INSERT INTO "day_volumes" VALUES(1,'2024-01-01',41);
 CREATE TABLE dirty_days (
 	frame_id INTEGER NOT NULL, 
 	day INTEGER NOT NULL
@@ -75,7 +76,7 @@ CREATE TABLE episodes (
 	seq BIGINT NOT NULL, 
 	PRIMARY KEY (alert_id)
 );
-INSERT INTO "episodes" VALUES(1,1,-1466256792335483608,'depression','2024-01-01 00:00:00','2024-01-02 00:00:00','2024-01-04 00:00:00',1733331030385746766,'2 of 2 posts in 60 days reported depression, on 2 different days','normal','unknown','cnn-bigru-0c9b0f23',1,0,'confirmed',NULL,'2027-01-02 08:13:59','2027-01-02 08:14:00',2);
+INSERT INTO "episodes" VALUES(1,1,-1466256792335483608,'depression','2024-01-01 00:00:00','2024-01-02 00:00:00','2024-01-04 00:00:00',1733331030385746766,'2 of 2 posts in 60 days reported depression, on 2 different days','normal','unknown','cnn-bigru-0c9b0f23',1,0,'confirmed',NULL,'2027-01-02 08:19:26','2027-01-02 08:19:27',2);
 CREATE TABLE evidence (
 	author BIGINT NOT NULL, 
 	"key" BIGINT NOT NULL, 
@@ -83,33 +84,35 @@ CREATE TABLE evidence (
 	arrived_at BIGINT NOT NULL, 
 	PRIMARY KEY (author, "key")
 );
-INSERT INTO "evidence" VALUES(-5954875988262762286,5588173245401618482,'My depression is really bad again and I can''t get out of bed',1798877639);
-INSERT INTO "evidence" VALUES(-5745327529407350549,-4206342789489324745,'My depression is really bad again and I can''t get out of bed',1798877639);
-INSERT INTO "evidence" VALUES(-4331195285335710008,-7132622655209407465,'My depression is really bad again and I can''t get out of bed',1798877639);
-INSERT INTO "evidence" VALUES(-3143036716451896123,-1601482596323084399,'My depression is really bad again and I can''t get out of bed',1798877639);
-INSERT INTO "evidence" VALUES(-2897388763539279238,7411902707218862191,'My depression is really bad again and I can''t get out of bed',1798877639);
-INSERT INTO "evidence" VALUES(-2002328577981508695,3643992063322084017,'My depression is really bad again and I can''t get out of bed',1798877639);
-INSERT INTO "evidence" VALUES(-1717244935841302509,6340311558889173901,'My depression is really bad again and I can''t get out of bed',1798877639);
-INSERT INTO "evidence" VALUES(-1630624154294647794,3336086672379059826,'My depression is really bad again and I can''t get out of bed',1798877639);
-INSERT INTO "evidence" VALUES(-1466256792335483608,-6081708334747749989,'I am so tired of being depressed every single day, I hate myself',1798877639);
-INSERT INTO "evidence" VALUES(-1466256792335483608,-5899584291778281338,'My depression is really bad again and I can''t get out of bed',1798877639);
-INSERT INTO "evidence" VALUES(-1466256792335483608,-3286263794416871219,'I feel so depressed and hopeless, I have been crying all night',1798877639);
-INSERT INTO "evidence" VALUES(-1466256792335483608,1733331030385746766,'Struggling with my depression this week, I just want the pain to stop',1798877639);
-INSERT INTO "evidence" VALUES(-524578831718594164,4625499320907632557,'My depression is really bad again and I can''t get out of bed',1798877639);
-INSERT INTO "evidence" VALUES(285127127184501205,8181181249174400727,'My depression is really bad again and I can''t get out of bed',1798877639);
-INSERT INTO "evidence" VALUES(1045875399652853204,1214166491098674373,'My depression is really bad again and I can''t get out of bed',1798877639);
-INSERT INTO "evidence" VALUES(2711769135632599041,6535149682373066735,'My depression is really bad again and I can''t get out of bed',1798877639);
-INSERT INTO "evidence" VALUES(5714773264111117351,7901009338347656085,'My depression is really bad again and I can''t get out of bed',1798877639);
-INSERT INTO "evidence" VALUES(6570138555606957965,-7228582170479037260,'My depression is really bad again and I can''t get out of bed',1798877639);
+INSERT INTO "evidence" VALUES(-5954875988262762286,5588173245401618482,'My depression is really bad again and I can''t get out of bed',1798877966);
+INSERT INTO "evidence" VALUES(-5745327529407350549,-4206342789489324745,'My depression is really bad again and I can''t get out of bed',1798877966);
+INSERT INTO "evidence" VALUES(-4331195285335710008,-7132622655209407465,'My depression is really bad again and I can''t get out of bed',1798877966);
+INSERT INTO "evidence" VALUES(-3143036716451896123,-1601482596323084399,'My depression is really bad again and I can''t get out of bed',1798877966);
+INSERT INTO "evidence" VALUES(-2897388763539279238,7411902707218862191,'My depression is really bad again and I can''t get out of bed',1798877966);
+INSERT INTO "evidence" VALUES(-2002328577981508695,3643992063322084017,'My depression is really bad again and I can''t get out of bed',1798877966);
+INSERT INTO "evidence" VALUES(-1717244935841302509,6340311558889173901,'My depression is really bad again and I can''t get out of bed',1798877966);
+INSERT INTO "evidence" VALUES(-1630624154294647794,3336086672379059826,'My depression is really bad again and I can''t get out of bed',1798877966);
+INSERT INTO "evidence" VALUES(-1466256792335483608,-6081708334747749989,'I am so tired of being depressed every single day, I hate myself',1798877966);
+INSERT INTO "evidence" VALUES(-1466256792335483608,-5899584291778281338,'My depression is really bad again and I can''t get out of bed',1798877966);
+INSERT INTO "evidence" VALUES(-1466256792335483608,-3286263794416871219,'I feel so depressed and hopeless, I have been crying all night',1798877966);
+INSERT INTO "evidence" VALUES(-1466256792335483608,1733331030385746766,'Struggling with my depression this week, I just want the pain to stop',1798877966);
+INSERT INTO "evidence" VALUES(-524578831718594164,4625499320907632557,'My depression is really bad again and I can''t get out of bed',1798877966);
+INSERT INTO "evidence" VALUES(285127127184501205,8181181249174400727,'My depression is really bad again and I can''t get out of bed',1798877966);
+INSERT INTO "evidence" VALUES(1045875399652853204,1214166491098674373,'My depression is really bad again and I can''t get out of bed',1798877966);
+INSERT INTO "evidence" VALUES(2711769135632599041,6535149682373066735,'My depression is really bad again and I can''t get out of bed',1798877966);
+INSERT INTO "evidence" VALUES(5714773264111117351,7901009338347656085,'My depression is really bad again and I can''t get out of bed',1798877966);
+INSERT INTO "evidence" VALUES(6570138555606957965,-7228582170479037260,'My depression is really bad again and I can''t get out of bed',1798877966);
 CREATE TABLE frames (
 	id INTEGER NOT NULL, 
 	name TEXT NOT NULL, 
 	aggregate_only BOOLEAN NOT NULL, 
 	"query" TEXT, 
+	matches_per_second DOUBLE, 
+	counted_until BIGINT, 
 	PRIMARY KEY (id), 
 	UNIQUE (name)
 );
-INSERT INTO "frames" VALUES(1,'files',0,NULL);
+INSERT INTO "frames" VALUES(1,'files',0,NULL,NULL,NULL);
 CREATE TABLE headcounts (
 	frame_id INTEGER NOT NULL, 
 	unit TEXT NOT NULL, 
@@ -152,9 +155,9 @@ CREATE TABLE heartbeats (
 	detail TEXT NOT NULL, 
 	PRIMARY KEY (component)
 );
-INSERT INTO "heartbeats" VALUES('job:rollup','2027-01-02 08:13:59',NULL,1,'rebuilt 4 days');
-INSERT INTO "heartbeats" VALUES('job:detection','2027-01-02 08:14:00',NULL,1,'0 signals');
-INSERT INTO "heartbeats" VALUES('job:retention','2027-01-02 08:14:00',NULL,1,'expired 0 texts and sealed 0 weeks');
+INSERT INTO "heartbeats" VALUES('job:rollup','2027-01-02 08:19:26',NULL,1,'rebuilt 4 days');
+INSERT INTO "heartbeats" VALUES('job:detection','2027-01-02 08:19:27',NULL,1,'0 signals');
+INSERT INTO "heartbeats" VALUES('job:retention','2027-01-02 08:19:27',NULL,1,'expired 0 texts and sealed 0 weeks');
 CREATE TABLE installation (
 	id INTEGER NOT NULL, 
 	key_fingerprint TEXT, 
@@ -163,7 +166,7 @@ CREATE TABLE installation (
 	needs_scrub BOOLEAN, 
 	PRIMARY KEY (id)
 );
-INSERT INTO "installation" VALUES(1,'2c3767eca98640cc','e60129e57a1e4ccb93231be86d39f637',2,NULL);
+INSERT INTO "installation" VALUES(1,'2c3767eca98640cc','63091dd2ae294df3b2bf8e8e13d5e4f9',2,NULL);
 CREATE TABLE job_entries (
 	id INTEGER NOT NULL, 
 	job TEXT NOT NULL, 
@@ -173,9 +176,9 @@ CREATE TABLE job_entries (
 	detail TEXT NOT NULL, 
 	PRIMARY KEY (id)
 );
-INSERT INTO "job_entries" VALUES(1,'rollup','2027-01-02 08:13:59','2027-01-02 08:13:59','ok','rebuilt 4 days');
-INSERT INTO "job_entries" VALUES(2,'detection','2027-01-02 08:13:59','2027-01-02 08:14:00','ok','0 signals');
-INSERT INTO "job_entries" VALUES(3,'retention','2027-01-02 08:14:00','2027-01-02 08:14:00','ok','expired 0 texts and sealed 0 weeks');
+INSERT INTO "job_entries" VALUES(1,'rollup','2027-01-02 08:19:26','2027-01-02 08:19:26','ok','rebuilt 4 days');
+INSERT INTO "job_entries" VALUES(2,'detection','2027-01-02 08:19:26','2027-01-02 08:19:27','ok','0 signals');
+INSERT INTO "job_entries" VALUES(3,'retention','2027-01-02 08:19:27','2027-01-02 08:19:27','ok','expired 0 texts and sealed 0 weeks');
 CREATE TABLE ledger_entries (
 	frame_id INTEGER NOT NULL, 
 	outcome TEXT NOT NULL, 
@@ -183,7 +186,7 @@ CREATE TABLE ledger_entries (
 	count BIGINT NOT NULL, 
 	recorded_at DATETIME NOT NULL
 );
-INSERT INTO "ledger_entries" VALUES(1,'stored','',44,'2027-01-02 08:13:59');
+INSERT INTO "ledger_entries" VALUES(1,'stored','',44,'2027-01-02 08:19:26');
 CREATE TABLE models (
 	id INTEGER NOT NULL, 
 	version TEXT NOT NULL, 
@@ -215,10 +218,10 @@ CREATE TABLE periods (
 	sampled_fraction DOUBLE, 
 	PRIMARY KEY (frame_id, unit, start)
 );
-INSERT INTO "periods" VALUES(1,'day','2024-01-01','complete',NULL);
-INSERT INTO "periods" VALUES(1,'day','2024-01-04','complete',NULL);
-INSERT INTO "periods" VALUES(1,'day','2024-01-02','partial',NULL);
 INSERT INTO "periods" VALUES(1,'day','2024-01-03','partial',NULL);
+INSERT INTO "periods" VALUES(1,'day','2024-01-04','complete',NULL);
+INSERT INTO "periods" VALUES(1,'day','2024-01-01','complete',NULL);
+INSERT INTO "periods" VALUES(1,'day','2024-01-02','partial',NULL);
 INSERT INTO "periods" VALUES(1,'week','2024-01-01','partial',NULL);
 INSERT INTO "periods" VALUES(1,'month','2024-01-01','partial',NULL);
 CREATE TABLE posts (

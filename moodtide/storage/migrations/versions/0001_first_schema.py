@@ -25,6 +25,7 @@ def upgrade() -> None:
     op.create_table(
         "awaited_batches",
         sa.Column("batch_id", sa.Text(), nullable=False),
+        sa.Column("sent_at", sa.DateTime(timezone=True), nullable=False),
         sa.Column("frame_id", sa.Integer(), nullable=False),
         sa.Column("day", sa.Integer(), nullable=False),
     )
@@ -101,6 +102,8 @@ def upgrade() -> None:
         sa.Column("name", sa.Text(), nullable=False),
         sa.Column("aggregate_only", sa.Boolean(), nullable=False),
         sa.Column("query", sa.Text(), nullable=True),
+        sa.Column("matches_per_second", sa.Double(), nullable=True),
+        sa.Column("counted_until", sa.BigInteger(), nullable=True),
         sa.PrimaryKeyConstraint("id"),
         sa.UniqueConstraint("name"),
     )
