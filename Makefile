@@ -30,12 +30,9 @@ lint: .venv/dev.installed
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
 
+BENCH ?= files formats tools collectors databases streaming farrington
 bench: .venv/dev.installed servers
-	$(BIN)/python -m benchmarks.files $(FILES)
-	$(BIN)/python -m benchmarks.formats
-	$(BIN)/python -m benchmarks.streaming $(FILES)
-	$(BIN)/python -m benchmarks.scale
-	$(BIN)/python -m benchmarks.farrington
+	set -e; for name in $(BENCH); do $(BIN)/python -m benchmarks.$$name $(FILES); done
 
 DATA ?= ../shared/data
 model: .venv/dev.installed

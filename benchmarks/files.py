@@ -1,54 +1,60 @@
-"""`classify` and `run` on one core, beside the paper's Keras network."""
+"""`classify` and `run` on each shape of input, on one core, beside the paper's Keras network."""
 
-import sys
-import tempfile
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
-import msgspec
+from benchmarks import workloads
+from benchmarks.harness import (
+    Timing,
+    baseline_rate,
+    heading,
+    row,
+    scratch_folder,
+    time_call,
+    time_command,
+)
 
-from benchmarks.harness import MOODTIDE, baseline_rate, input_files, on_one_core
-from moodtide.ingest.entries import RawPost
-from moodtide.ingest.files import read_entries
-
-# The library call alone, as the baseline is `predict` alone. Every text is new to it.
-TIME_THE_CALL = """
-import json, sys, time, moodtide
-texts = [json.loads(line)["text"] for line in open(sys.argv[1], encoding="utf-8")]
-moodtide.classify(["Load the model."])
-started = time.perf_counter()
-moodtide.classify(texts)
-print(time.perf_counter() - started)
+READ_TEXTS = "import json; texts = [json.loads(line)['text'] for line in open('posts.jsonl', 'rb')]"
+SQLITE_BYTES_A_POST = """
+SELECT sum(pgsize) / (SELECT count(*) FROM posts)
+FROM dbstat JOIN sqlite_schema USING (name) WHERE tbl_name <> 'evidence'
 """
 
 
-def report(name: str, rate: float, baseline: float, megabytes: float | None = None) -> None:
-    memory = f"{megabytes:,.0f}" if megabytes else "-"
-    print(f"{name:<36}{rate:>14,.0f}{rate / baseline:>9.1f}x{memory:>10}")
+def bytes_a_post(db: str) -> int:
+    with closing(sqlite3.connect(db)) as connection:
+        return connection.execute(SQLITE_BYTES_A_POST).fetchone()[0]
 
 
-def main(scratch: Path) -> None:
-    files = input_files(scratch)
-    texts, posts = scratch / "texts.jsonl", 0
-    with texts.open("wb") as lines:
-        for file in files:
-            for entry in read_entries(file):
-                if isinstance(entry, RawPost):
-                    lines.write(msgspec.json.encode({"text": entry.text}) + b"\n")
-                    posts += 1
+def time_each_interface() -> list[Timing]:
+    for old in Path().glob("*.db"):
+        old.unlink()
+    return [
+        time_call("moodtide.classify(texts)", READ_TEXTS),
+        time_command("classify", "posts.jsonl", "--format", "json"),
+        time_call("moodtide.Monitor('called.db').run('posts.jsonl')"),
+        time_command("run", "posts.jsonl", "--db", "commanded.db"),
+    ]
 
-    print(f"{f'{posts:,} posts, one core':<36}{'posts a second':>14}{'ratio':>10}{'peak MB':>10}")
-    baseline = baseline_rate(scratch, files)
-    report("The paper's network, Keras predict", baseline, baseline)
-    call = on_one_core(scratch, sys.executable, "-c", TIME_THE_CALL, texts)
-    report("moodtide.classify(texts)", posts / float(call.output), baseline)
-    for name, *arguments in (
-        ("classify", texts, "--format", "json"),
-        ("run", *files, "--db", scratch / "benchmark.db"),
-    ):
-        timing = on_one_core(scratch, *MOODTIDE, name, *arguments)
-        report(f"moodtide {name}", posts / timing.seconds, baseline, timing.peak_megabytes)
+
+def main() -> None:
+    baseline = baseline_rate(workloads.write("posts.jsonl", workloads.usual()))
+    heading(
+        f"Seconds, times the baseline of {baseline:,.0f} posts a second, and peak MB:",
+        *("Input", "Posts", "`classify()`", "`moodtide classify`", "`Monitor.run()`"),
+        *("`moodtide run`", "Bytes a post"),
+    )
+    for name, records in workloads.shapes().items():
+        with workloads.write("posts.jsonl", records).open("rb") as lines:
+            posts = sum(1 for _ in lines)
+        cells = (
+            f"{t.seconds:.2f}, {posts / t.seconds / baseline:.1f}x, {t.megabytes:.0f}"
+            for t in time_each_interface()
+        )
+        row(name, f"{posts:,}", *cells, bytes_a_post("commanded.db"))
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as folder:
-        main(Path(folder))
+    with scratch_folder():
+        main()

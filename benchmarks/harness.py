@@ -1,55 +1,87 @@
-"""What every benchmark needs: the input, one core, and the baseline measured in the same run."""
+"""What every benchmark needs: a scratch folder, timings on one core, and Markdown tables."""
 
 import os
 import subprocess
 import sys
+import tempfile
 import time
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from contextlib import chdir, contextmanager
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-import msgspec
+from tests.support.posts import MOODTIDE
 
-from moodtide.engine import synthetic
+ROOT = Path(__file__).parents[1]
 
-REAL_STREAM = Path(__file__).parents[2] / "shared/data/stream"
-MOODTIDE = [sys.executable, "-m", "moodtide"]
+# Imports and loading the model are left out, as they are from the baseline.
+_TIMED_CALL = """
+import time, moodtide
+moodtide.classify("Load the model."), moodtide.Monitor, moodtide.detect
+{setup}
+started = time.perf_counter()
+{call}
+print(time.perf_counter() - started)
+"""
 
 
 @dataclass(frozen=True)
 class Timing:
     seconds: float
-    peak_megabytes: float
-    output: bytes
+    cpu_seconds: float
+    megabytes: float
+
+    def __str__(self) -> str:
+        return f"{self.seconds:.2f} s, {self.megabytes:,.0f} MB"
 
 
-def input_files(scratch: Path) -> list[Path]:
-    """The files on the command line, or else the real stream, or else a synthetic one."""
-    if files := [Path(name) for name in sys.argv[1:]] or sorted(REAL_STREAM.glob("*.jsonl.gz")):
-        return files
-    print("No files given, so the posts are synthetic. They are short, which flatters us.")
-    posts = list(synthetic.stream(synthetic.cast(5_000, 150), 150))
-    (scratch / "synthetic.jsonl").write_bytes(msgspec.json.Encoder().encode_lines(posts))
-    return [scratch / "synthetic.jsonl"]
+@contextmanager
+def scratch_folder() -> Iterator[None]:
+    """Work in a new folder, with a pseudonym key of its own."""
+    with tempfile.TemporaryDirectory() as folder, chdir(folder):
+        os.environ["MOODTIDE_KEY_FILE"] = f"{folder}/keys/pseudonym.key"
+        os.environ["PYTHONPATH"] = str(ROOT)
+        yield
 
 
-def on_one_core(scratch: Path, *command: object) -> Timing:
-    """Time a whole process, start-up included. Pinning it needs Linux."""
-    core = max(os.sched_getaffinity(0))
-    with (scratch / "stdout").open("w+b") as stdout, (scratch / "stderr").open("w+b") as stderr:
-        started = time.perf_counter()
-        process = subprocess.Popen(
-            list(map(str, command)),
-            stdout=stdout,
-            stderr=stderr,
-            env=os.environ | {"MOODTIDE_KEY_FILE": str(scratch / "benchmark.key")},
-            preexec_fn=lambda: os.sched_setaffinity(0, {core}),
-        )
-        _, status, usage = os.wait4(process.pid, 0)
-        seconds = time.perf_counter() - started
-    if status:
-        sys.exit((scratch / "stderr").read_text())
-    return Timing(seconds, usage.ru_maxrss / 1024, (scratch / "stdout").read_bytes())
+def time_process(*command: object) -> Timing:
+    """On one core, start-up included. Its output is left in the file `stdout`."""
+    launcher = [sys.executable, "-S", ROOT / "benchmarks/pinned.py", "timing", *command]
+    with Path("stdout").open("wb") as stdout:
+        done = subprocess.run([*map(str, launcher)], stdout=stdout, stderr=subprocess.PIPE)
+    if done.returncode:
+        sys.exit(done.stderr.decode())
+    seconds, cpu_seconds, kibibytes = map(float, Path("timing").read_text().split())
+    return Timing(seconds, cpu_seconds, kibibytes / 1024)
 
 
-def baseline_rate(scratch: Path, files: list[Path]) -> float:
-    return float(on_one_core(scratch, sys.executable, "-m", "benchmarks.baseline", *files).output)
+def time_command(*arguments: object) -> Timing:
+    return time_process(*MOODTIDE, *arguments)
+
+
+def time_call(call: str, setup: str = "") -> Timing:
+    """A line of Python, in a process of its own."""
+    whole = time_process(sys.executable, "-c", _TIMED_CALL.format(setup=setup, call=call))
+    return replace(whole, seconds=float(Path("stdout").read_text()))
+
+
+def seconds(call: Callable[[], object]) -> float:
+    started = time.perf_counter()
+    call()
+    return time.perf_counter() - started
+
+
+def baseline_rate(file: Path) -> float:
+    """Posts a second of the paper's network."""
+    time_process(sys.executable, "-m", "benchmarks.baseline", file)
+    return float(Path("stdout").read_text())
+
+
+def heading(title: str, *columns: str) -> None:
+    print(f"\n{title}\n")
+    row(*columns)
+    row(*["---"] * len(columns))
+
+
+def row(*cells: object) -> None:
+    print(f"| {' | '.join(map(str, cells))} |", flush=True)

@@ -2,7 +2,6 @@
 
 import os
 import select
-import tempfile
 import threading
 import time
 from collections.abc import Iterator
@@ -15,7 +14,9 @@ import psutil
 import psycopg2
 from msgspec.structs import replace
 
-from benchmarks.harness import baseline_rate, input_files
+from benchmarks import workloads
+from benchmarks.databases import POSTGRES_BYTES_A_POST
+from benchmarks.harness import baseline_rate, heading, row, scratch_folder, time_command
 from moodtide.engine.feeding import file_batches
 from moodtide.engine.runtime import Runtime
 from moodtide.periods import DAY_SECONDS
@@ -55,10 +56,10 @@ def measure_throughput(deployment: Deployment, runtime: Runtime, posts: Iterator
                 megabytes = max(worker.memory_info().rss for worker in workers) / 2**20
                 samples.append((time.perf_counter(), int(done), megabytes))
 
-    print(f"{'posts stored':>14}{'posts a second':>16}{'worker MB':>11}")
+    heading("Draining a backlog:", "Posts stored", "Posts a second", "A worker's MB")
     fifths = [samples[round(n * (len(samples) - 1) / 5)] for n in range(6)]
     for (then, before, _), (now, done, megabytes) in pairwise(fifths):
-        print(f"{done:>14,}{(done - before) / (now - then):>16,.0f}{megabytes:>11,.0f}")
+        row(f"{done:,}", f"{(done - before) / (now - then):,.0f}", f"{megabytes:,.0f}")
     return (samples[-1][1] - samples[0][1]) / (samples[-1][0] - samples[0][0])
 
 
@@ -103,31 +104,30 @@ def measure_latency(
     return [seen.get(author, np.inf) - at for author, at in due.items()]
 
 
-def main(scratch: Path) -> None:
-    os.environ["MOODTIDE_KEY_FILE"] = str(scratch / "benchmark.key")
-    files = input_files(scratch)
-    baseline = baseline_rate(scratch, files)
+def main() -> None:
+    file = workloads.write("posts.jsonl", workloads.usual())
+    baseline = baseline_rate(file)
     with (
         servers.kafka() as kafka,
         servers.postgres() as postgres,
-        Deployment(kafka, postgres, scratch) as deployment,
+        Deployment(kafka, postgres, Path.cwd()) as deployment,
         closing(Runtime(deployment.monitor.settings)) as runtime,
     ):
-        batches = file_batches(files, "benchmark", runtime.pseudonyms, [])
+        batches = file_batches([file], "benchmark", runtime.pseudonyms, [])
         posts = endless([post for batch in batches for post in batch.posts])
         rate = measure_throughput(deployment, runtime, posts)
-        print(f"Sustained {rate:,.0f} posts a second: {rate / baseline:.1f}x the paper's network")
-        print(f"on one core, which did {baseline:,.0f}.")
-        ((size,),) = sql(deployment.monitor, "SELECT pg_database_size(current_database())")
-        ((text,),) = sql(deployment.monitor, "SELECT pg_total_relation_size('evidence')")
-        print(
-            f"Stored {(size - text) / POSTS:.0f} bytes a post, and {text / POSTS:.0f} of evidence."
-        )
+        print(f"\nSustained {rate:,.0f} posts a second: {rate / baseline:.1f}x the baseline.")
+        print(f"{sql(deployment.monitor, POSTGRES_BYTES_A_POST)[0][0]} bytes a post.")
+        heading("Publish to alert:", "Posts a second", "Median", "p99")
         for load in int(1.5 * baseline), int(rate / 2):
             p50, p99 = np.percentile(measure_latency(deployment, runtime, posts, load), [50, 99])
-            print(f"At {load:,} a second, publish to alert: median {p50:.2f} s, p99 {p99:.2f} s.")
+            row(f"{load:,}", f"{p50:.2f} s", f"{p99:.2f} s")
+        heading("`moodtide publish`, with the workers running:", "Posts", "Cost")
+        for size in 100, len(workloads.usual_posts()):
+            file = workloads.write("posts.jsonl", workloads.usual(size))
+            row(f"{size:,}", time_command("publish", file, "--config", deployment.config))
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as folder:
-        main(Path(folder))
+    with scratch_folder():
+        main()

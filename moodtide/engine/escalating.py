@@ -60,7 +60,7 @@ def _unfollowed(
             afresh.remove(author)
         elif (course := msgspec.msgpack.decode(state, type=Course)).rule == rule:
             afresh.remove(author)
-            yield course, histories.read(connection, [author], since=until)[author]
+            yield course, histories.read_since(connection, author, until)
     whole = histories.read(connection, afresh)
     yield from ((Course(author, rule), whole[author]) for author in sorted(afresh))
 

@@ -1,16 +1,17 @@
 """Rebuild the rates and coverage of the periods that writers have marked dirty."""
 
 from datetime import date
+from itertools import groupby
 
 import polars as pl
 import sqlalchemy as sa
 
-from moodtide.aggregator import coverage
+from moodtide.aggregator import coverage, headcounts
 from moodtide.aggregator.prevalence import rates_of, with_query_break
 from moodtide.engine.escalating import replay_spoiled
 from moodtide.engine.runtime import Runtime
 from moodtide.periods import Unit
-from moodtide.storage import catalogue, collection, episodes, prevalence, sealing
+from moodtide.storage import author_days, catalogue, collection, episodes, prevalence, sealing
 
 
 def roll_up(runtime: Runtime) -> str:
@@ -30,13 +31,13 @@ def rebuild(connection: sa.Connection, today: date) -> int:
         days -= sealing.sealed_days(connection, frame_id)
         if not days:
             continue
+        for monday, in_week in groupby(sorted(days), Unit.WEEK.start_of):
+            _recount_week(connection, frame_id, monday, set(in_week))
         volumes = prevalence.recount_posts(connection, frame_id, days)
         collected = collection.collected_days(connection, frame_id)
         covered = coverage.recorded_days(collected) if collected else coverage.infer_days(volumes)
         for unit in Unit:
             starts, periods = {unit.start_of(day) for day in days}, coverage.pool(covered, unit)
-            if unit is not Unit.MONTH:
-                prevalence.recount_authors(connection, frame_id, unit, starts)
             starts |= prevalence.replace_coverage(connection, frame_id, unit, periods)
             starts |= {unit.after(start) for start in starts}  # each shows its change from the last
             needed = starts | {unit.before(start) for start in starts}
@@ -45,6 +46,22 @@ def rebuild(connection: sa.Connection, today: date) -> int:
             rates = rates.filter(pl.col("start").is_in(starts))
             prevalence.publish_rates(connection, frame_id, unit, starts, rates, today)
     return sum(map(len, dirty.values()))
+
+
+def _recount_week(connection: sa.Connection, frame_id: int, monday: date, dirty: set[date]) -> None:
+    """Only the dirty days' posts are read. The week is merged from its days' authors."""
+    week = Unit.WEEK.days_of(monday)
+    authors = author_days.saved(connection, frame_id, set(week) - dirty)
+    for day in set(week) - authors.keys():
+        authors[day] = headcounts.by_author(author_days.from_posts(connection, frame_id, day))
+        author_days.save(connection, frame_id, day, authors[day])
+    days = pl.concat(authors[day].with_columns(start=day) for day in week)
+    changed = days.filter(pl.col("start").is_in(dirty))
+    whole = headcounts.by_author(days).with_columns(start=monday)
+    for unit, starts, rows in (Unit.DAY, dirty, changed), (Unit.WEEK, [monday], whole):
+        prevalence.replace_headcounts(
+            connection, frame_id, unit, starts, headcounts.by_region(rows)
+        )
 
 
 def _headcounts(

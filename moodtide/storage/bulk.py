@@ -2,13 +2,15 @@
 
 import io
 from datetime import date, datetime
+from itertools import chain
 from typing import Any
 
 import polars as pl
 import sqlalchemy as sa
 
-from moodtide.storage.tables import Pseudonym
+_Query = sa.Select[*tuple[Any, ...]]
 
+_ROWS_PER_FETCH = 10_000
 _KINDS: dict[type, pl.DataType] = {
     str: pl.String(),
     int: pl.Int64(),
@@ -33,13 +35,30 @@ def insert_rows(connection: sa.Connection, table: str, rows: pl.DataFrame) -> No
         connection.connection.cursor().copy_expert(f"COPY {target} FROM STDIN (FORMAT csv)", csv)
 
 
-def _kind_of(column: sa.ColumnElement[Any]) -> pl.DataType:
-    if isinstance(column.type, Pseudonym):
-        return pl.String()
-    return _KINDS[getattr(column.type, "impl_instance", column.type).python_type]
-
-
-def read_rows(connection: sa.Connection, query: sa.Select[*tuple[Any, ...]]) -> pl.DataFrame:
+def read_rows(connection: sa.Connection, query: _Query) -> pl.DataFrame:
     """The columns have the same types from either database, even when there is no row."""
-    schema = {column.name: _kind_of(column) for column in query.selected_columns}
-    return pl.DataFrame([tuple(row) for row in connection.execute(query)], schema, orient="row")
+    rows = [tuple(row) for row in connection.execute(query)]
+    return pl.DataFrame(rows, _schema(query), orient="row")
+
+
+def read_many_rows(connection: sa.Connection, query: _Query) -> pl.DataFrame:
+    """The same for millions of rows of plain numbers and text, by a query that holds no user's."""
+    sql = str(query.compile(connection, compile_kwargs={"literal_binds": True}))
+    cursor, schema = connection.connection.cursor(), _schema(query)
+    if connection.dialect.name == "sqlite":
+        cursor.execute(sql)
+        parts = iter(lambda: cursor.fetchmany(_ROWS_PER_FETCH), [])
+        return pl.concat(pl.DataFrame(part, schema, orient="row") for part in chain([[]], parts))
+    cursor.copy_expert(f"COPY ({sql}) TO STDOUT (FORMAT csv, HEADER)", csv := io.BytesIO())
+    flags = [name for name, kind in schema.items() if kind == pl.Boolean]
+    rows = pl.read_csv(csv.getvalue(), schema=schema | dict.fromkeys(flags, pl.String()))
+    return rows.with_columns(pl.col(flags) == "t")
+
+
+def as_stored(pseudonyms: pl.Expr) -> pl.Expr:
+    """What the `Pseudonym` type does to one, for whole columns."""
+    return pseudonyms.str.to_integer(base=16, dtype=pl.UInt64).reinterpret(signed=True)
+
+
+def _schema(query: _Query) -> dict[str, pl.DataType]:
+    return {column.name: _KINDS[column.type.python_type] for column in query.selected_columns}

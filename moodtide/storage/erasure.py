@@ -5,8 +5,10 @@ from collections.abc import Collection, Iterator
 import polars as pl
 import sqlalchemy as sa
 
+from moodtide.periods import day_of
 from moodtide.records import Deletion
-from moodtide.storage import courses, tables
+from moodtide.storage import author_days, courses, tables
+from moodtide.storage.bulk import as_stored
 from moodtide.storage.database import statement, upsert
 from moodtide.storage.staging import delete_staged, stage
 from moodtide.storage.tables import Pseudonym
@@ -28,10 +30,11 @@ def erase(connection: sa.Connection, deletions: Collection[Deletion]) -> tuple[i
     if gone.is_empty() and not authors:
         return 0, set()
 
-    stage(connection, gone.with_columns(Pseudonym.stored(pl.col("author", "key"))))
+    stage(connection, gone.with_columns(as_stored(pl.col("author", "key"))))
     delete_staged(connection, tables.evidence, tables.corrections)
-    if days := set(connection.execute(statement("delete_staged_sightings"))):
-        connection.execute(tables.dirty_days.insert(), [mark._asdict() for mark in days])
+    for mark in set(connection.execute(statement("delete_staged_sightings"))):
+        connection.execute(tables.dirty_days.insert(), mark._asdict())
+        author_days.discard(connection, mark.frame_id, [day_of(mark.day)])
     courses.discard(connection, authors)
     connection.execute(statement("spoil_courses"))
 

@@ -5,11 +5,13 @@ from collections.abc import Collection, Iterator
 
 import sqlalchemy as sa
 
-from moodtide.records import UNPLACED, Observation
+from moodtide.periods import DAY_SECONDS
+from moodtide.records import Observation
 from moodtide.storage.database import statement
 from moodtide.storage.tables import Pseudonym, episodes, posts
 
 _AUTHORS_PER_QUERY = 500
+_IS_POSITIVE = posts.c.fingerprint.is_not(None)  # as the index of positive posts has it
 
 
 def in_groups(authors: Collection[str]) -> Iterator[list[str]]:
@@ -19,7 +21,7 @@ def in_groups(authors: Collection[str]) -> Iterator[list[str]]:
 
 
 def read(
-    connection: sa.Connection, authors: Collection[str], since: int = UNPLACED + 1
+    connection: sa.Connection, authors: Collection[str]
 ) -> defaultdict[str, list[Observation]]:
     query = (
         statement("histories")
@@ -27,20 +29,34 @@ def read(
         .columns(author=Pseudonym, key=Pseudonym)
     )
     found = defaultdict(list)
-    for author, *post in connection.execute(query, {"authors": [*authors], "since": since}).all():
+    for author, *post in connection.execute(query, {"authors": [*authors]}).all():
         found[author].append(Observation(*post))
     return found
 
 
+def read_since(connection: sa.Connection, author: str, since: int) -> list[Observation]:
+    """Up to the day of the author's last positive post. No decision reads a later one."""
+    positives = sa.select(sa.func.max(posts.c.at)).filter_by(author=author).where(_IS_POSITIVE)
+    days = range(since // DAY_SECONDS, (connection.scalar(positives) or 0) // DAY_SECONDS + 1)
+    query = (
+        statement("recent_history")
+        .bindparams(
+            sa.bindparam("author", author, Pseudonym),
+            sa.bindparam("days", list(days), sa.Integer, expanding=True),
+            since=since,
+        )
+        .columns(key=Pseudonym)
+    )
+    return [Observation(*post) for post in connection.execute(query).all()]
+
+
 def authors_with_positives(connection: sa.Connection) -> list[str]:
-    positive = sa.select(posts.c.author).where(posts.c.fingerprint.is_not(None))
+    positive = sa.select(posts.c.author).where(_IS_POSITIVE)
     return list(connection.scalars(positive.distinct()))
 
 
 def with_positive_history(connection: sa.Connection, authors: set[str]) -> set[str]:
     """Those who have an alert, or a positive post that is monitored at author level."""
     alerted = sa.select(episodes.c.author).where(episodes.c.author.in_(authors))
-    positive = sa.select(posts.c.author).where(
-        posts.c.author.in_(authors), posts.c.fingerprint.is_not(None)
-    )
+    positive = sa.select(posts.c.author).where(posts.c.author.in_(authors), _IS_POSITIVE)
     return set(connection.scalars(alerted.union(positive)))

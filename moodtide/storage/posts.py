@@ -9,7 +9,7 @@ import sqlalchemy as sa
 from moodtide.periods import DAY_SECONDS, day_number
 from moodtide.records import UNPLACED, Outcome, Tally
 from moodtide.storage import tables
-from moodtide.storage.bulk import insert_rows
+from moodtide.storage.bulk import as_stored, insert_rows
 from moodtide.storage.database import statement
 from moodtide.storage.sealing import sealed_days
 from moodtide.storage.staging import delete_staged, stage
@@ -33,7 +33,7 @@ def store_posts(
     With `rescore`, a post that another model scored is replaced too.
     """
     tally: Tally = Counter()
-    scored = scored.with_columns(Pseudonym.stored(pl.col(_IDENTITY)))
+    scored = scored.with_columns(as_stored(pl.col(_IDENTITY)))
     sealed = [day_number(day) for day in sealed_days(connection, frame_id)]
     unsealed = scored.filter(~(pl.col("at") // DAY_SECONDS).is_in(sealed))
     tally[Outcome.REJECTED, "its week is sealed"] = len(scored) - len(unsealed)

@@ -10,7 +10,6 @@ import sqlalchemy as sa
 from moodtide.periods import Coverage, Period, Unit, day_number, day_of
 from moodtide.records import Row
 from moodtide.storage.bulk import insert_rows, read_rows
-from moodtide.storage.database import statement
 from moodtide.storage.tables import (
     awaited_batches,
     batches,
@@ -36,19 +35,20 @@ def take_dirty_days(connection: sa.Connection) -> dict[int, set[date]]:
     return days
 
 
-def recount_authors(
-    connection: sa.Connection, frame_id: int, unit: Unit, starts: set[date]
+def replace_headcounts(
+    connection: sa.Connection,
+    frame_id: int,
+    unit: Unit,
+    starts: Collection[date],
+    new: pl.DataFrame,
 ) -> None:
-    """Count each day or week again, from its posts."""
-    periods = [
-        {"frame_id": frame_id, "unit": unit, "date": start, "first_day": day_number(start)}
-        | {"last_day": day_number(unit.days_of(start)[-1])}
-        for start in sorted(starts)
-    ]
-    this = {"frame_id": frame_id, "unit": unit, "start": sa.bindparam("date")}
-    connection.execute(headcounts.delete().filter_by(**this), [{"date": start} for start in starts])
-    count = statement("count_authors").bindparams(sa.bindparam("date", type_=sa.Date))
-    connection.execute(count, periods)
+    series = {"frame_id": frame_id, "unit": unit}
+    connection.execute(
+        headcounts.delete().filter_by(**series).where(headcounts.c.start.in_(starts))
+    )
+    insert_rows(
+        connection, "headcounts", new.with_columns(frame_id=frame_id, unit=pl.lit(unit.value))
+    )
 
 
 def read_headcounts(

@@ -5,6 +5,7 @@ from datetime import date, datetime
 import sqlalchemy as sa
 
 from moodtide.periods import Unit, day_number
+from moodtide.storage import author_days
 from moodtide.storage.database import upsert
 from moodtide.storage.tables import (
     awaited_batches,
@@ -41,6 +42,7 @@ def seal_week(connection: sa.Connection, monday: date) -> None:
     connection.execute(posts.delete().where(sa.tuple_(posts.c.author, posts.c.key).in_(seen)))
     connection.execute(sightings.delete().where(is_sealed))
     for id in ids:
+        author_days.discard(connection, id, Unit.WEEK.days_of(monday))
         seal = upsert(connection, sealed_weeks).values(frame_id=id, monday=monday)
         connection.execute(seal.on_conflict_do_nothing())
 

@@ -3,7 +3,6 @@
 from datetime import UTC, datetime
 from typing import Any
 
-import polars as pl
 from sqlalchemy import (
     JSON,
     BigInteger,
@@ -36,6 +35,7 @@ class UtcTime(TypeDecorator[datetime]):
         "sqlite",
     )
     cache_ok = True
+    python_type = datetime
 
     def process_result_value(self, value: datetime | None, dialect: Dialect) -> datetime | None:
         return value and value.replace(tzinfo=UTC)  # connections are set to UTC
@@ -46,17 +46,13 @@ class Pseudonym(TypeDecorator[str]):
 
     impl = BigInteger
     cache_ok = True
+    python_type = str
 
     def process_bind_param(self, value: str | None, dialect: Dialect) -> int | None:
         return None if value is None else int.from_bytes(bytes.fromhex(value), signed=True)
 
     def process_result_value(self, value: int | None, dialect: Dialect) -> str | None:
         return None if value is None else value.to_bytes(8, signed=True).hex()
-
-    @staticmethod
-    def stored(names: pl.Expr) -> pl.Expr:
-        """The same numbers for whole columns, for bulk writes."""
-        return names.str.to_integer(base=16, dtype=pl.UInt64).reinterpret(signed=True)
 
 
 Serial = BigInteger().with_variant(Integer(), "sqlite")
@@ -226,6 +222,16 @@ day_volumes = Table(
     _key("frame_id", Integer),
     _key("day", Date),
     _required("posts", BigInteger),
+)
+
+# A row for each of a day's authors, in Arrow's format. A week merges these and not its posts.
+# Any that is missing is made again.
+author_days = Table(
+    "author_days",
+    metadata,
+    _key("frame_id", Integer),
+    _key("day", Date),
+    _required("authors", LargeBinary),
 )
 
 periods = Table(

@@ -23,6 +23,13 @@ def upgrade() -> None:
     )
     op.create_index("audit_by_alert", "audit_entries", ["alert_id"], unique=False)
     op.create_table(
+        "author_days",
+        sa.Column("frame_id", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("day", sa.Date(), autoincrement=False, nullable=False),
+        sa.Column("authors", sa.LargeBinary(), nullable=False),
+        sa.PrimaryKeyConstraint("frame_id", "day"),
+    )
+    op.create_table(
         "awaited_batches",
         sa.Column("batch_id", sa.Text(), nullable=False),
         sa.Column("sent_at", sa.DateTime(timezone=True), nullable=False),

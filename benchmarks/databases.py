@@ -1,0 +1,175 @@
+"""A fresh database beside one of ten million posts: adding a day, and each way of reading it."""
+
+import os
+import re
+from collections.abc import Callable, Iterator
+from contextlib import closing
+from functools import cache, partial
+from itertools import count, islice
+from statistics import median
+
+import numpy as np
+import requests
+
+from benchmarks import workloads
+from benchmarks.files import bytes_a_post
+from benchmarks.harness import ROOT, heading, row, scratch_folder, seconds, time_call, time_command
+from moodtide import Monitor
+from moodtide.engine import jobs, synthetic
+from moodtide.engine.feeding import FILE_FRAME, file_batches
+from moodtide.engine.runtime import Runtime
+from moodtide.engine.settings import load_settings
+from moodtide.ingest.pseudonyms import Pseudonyms
+from moodtide.periods import DAY_SECONDS
+from moodtide.records import Batch, Post
+from tests.support import browser, servers
+from tests.support.posts import sql
+
+POSTS = int(os.environ.get("POSTS", 10_000_000))
+DAYS, BATCH = 200, 10_000
+AUTHORS, BUSY_AUTHORS, BUSY_SHARE = POSTS // 10, 10, 0.01
+DAYS_ADDED = 3
+REQUESTS = 20
+PAGES = "/", "/alerts", "/alerts/{}", "/trends", "/trends.csv", "/model", "/sample", "/users"
+JSON_CALLS = "/api/alerts", "/api/alerts/{}/evidence", "/api/prevalence", "/api/signals"
+# Each command, and the same in Python where there is a call for it.
+FEATURES = {
+    "alerts --format json": "alerts()",
+    "cases --format json": "cases()",
+    "prevalence --by day --region each --format json": "prevalence('day', region=None)",
+    "signals": "signals()",
+    "ledger": "ledger()",
+    "status": "status()",
+    "pseudonym x 7": "pseudonyms('x', ['7'])",
+    "review 1": "evidence(1)",
+    "labels --out labels.csv": "labelled_posts()",
+    "export prevalence_daily --out daily.parquet": "dataframe('prevalence_daily')",
+    "what-if min_posts=3": "what_if(min_posts=3)",
+    "erase x --author 7": "erase('x', authors=['7'])",
+    "report --week 2024-07-19": None,
+}
+POSTGRES_BYTES_A_POST = """
+SELECT (pg_database_size(current_database()) - pg_total_relation_size('evidence')) / count(*)
+FROM posts
+"""
+
+
+@cache
+def patterns() -> list[Post]:
+    file = workloads.write("patterns.jsonl", synthetic.stream(synthetic.cast(1_000, 100), 100))
+    return [post for b in file_batches([file], "", Pseudonyms(bytes(32)), []) for post in b.posts]
+
+
+def day_of_posts(day: int) -> list[Batch]:
+    """By a million quiet authors and a few who post all day. Few texts, so the database shows."""
+    random, size = np.random.default_rng(day), POSTS // DAYS
+    regions = sorted({post.region for post in patterns()})
+    is_busy = random.random(size) < BUSY_SHARE
+    authors = random.integers(np.where(is_busy, BUSY_AUTHORS, AUTHORS)).tolist()
+    models = [patterns()[n] for n in random.integers(len(patterns()), size=size).tolist()]
+    start = int(synthetic.START.timestamp()) + day * DAY_SECONDS
+    posts = [
+        Post(
+            f"{author * 0x9E3779B97F4A7C15 % 2**64:016x}",
+            random.bytes(8).hex(),
+            start + n * DAY_SECONDS // size,
+            model.text,
+            model.cues,
+            regions[author % len(regions)],
+        )
+        for n, (author, model) in enumerate(zip(authors, models, strict=True))
+    ]
+    return [Batch(FILE_FRAME, posts[n : n + BATCH]) for n in range(0, size, BATCH)]
+
+
+def load(db: str, days: range) -> None:
+    with closing(Runtime(load_settings(db=db))) as runtime:
+        for day in days:
+            runtime.process(day_of_posts(day))
+        jobs.run_after_ingestion(runtime)
+
+
+def seconds_to_store(db: str, day: int) -> float:
+    """What `run` does once a file is read: each batch, and then every job."""
+    with closing(Runtime(load_settings(db=db))) as runtime:
+        batches, _ = day_of_posts(day), (runtime.database, runtime.classifier)
+        storing = sum(seconds(partial(runtime.process, [batch])) for batch in batches)
+        return storing + seconds(partial(jobs.run_after_ingestion, runtime))
+
+
+def seconds_to_run(db: str, day: int) -> float:
+    """A file of that day's posts, with texts that are all different."""
+    posts = workloads.remixed(POSTS // DAYS, AUTHORS, list, days=range(day, day + 1))
+    workloads.write("day.jsonl", posts)
+    return time_call(f"moodtide.Monitor({db!r}).run('day.jsonl')").seconds
+
+
+def compare_adding(new_db: Callable[[], str], large: str) -> None:
+    heading(f"Adding a day of {POSTS // DAYS:,} posts:", "What", "Empty", "Large", "Ratio")
+    days = count(DAYS)
+    for name, add in ("The database's part", seconds_to_store), ("`Monitor.run`", seconds_to_run):
+        pairs = [(add(new_db(), day), add(large, day)) for day in islice(days, DAYS_ADDED)]
+        empty, full = map(median, zip(*pairs, strict=True))
+        row(name, f"{empty:.2f} s", f"{full:.2f} s", f"{full / empty:.1f}x")
+
+
+def time_features(*dbs: str) -> None:
+    heading(
+        "Features:", "Command", "Python, small", "Python, large", "Command, small", "Command, large"
+    )
+    for command, call in FEATURES.items():
+        calls = (time_call(f"moodtide.Monitor({db!r}).{call}") if call else "" for db in dbs)
+        row(f"`{command}`", *calls, *(time_command(*command.split(), "--db", db) for db in dbs))
+
+
+def time_queries(db: str) -> list[float]:
+    queries = re.findall(r"```sql\n(.*?)```", (ROOT / "docs/cookbook.md").read_text(), re.DOTALL)
+    with Monitor(db) as monitor:
+        return [seconds(partial(sql, monitor, query)) for query in queries]
+
+
+def time_requests(db: str) -> Iterator[float]:
+    """Each one's 95th percentile. The case is that of the alerted author with the most posts."""
+    with Monitor(db) as monitor:
+        ((alert_id,),) = sql(
+            monitor,
+            "SELECT alert_id FROM episodes e "
+            "ORDER BY (SELECT count(*) FROM posts p WHERE p.author = e.author) DESC LIMIT 1",
+        )
+    with browser.console(db) as (address, link), requests.Session() as visitor:
+        visitor.get(link).raise_for_status()
+        for path in *PAGES, *JSON_CALLS:
+            url = address.rstrip("/") + path.format(alert_id)
+            visitor.get(url).raise_for_status()
+            yield np.percentile([seconds(partial(visitor.get, url)) for _ in range(REQUESTS)], 95)
+
+
+def measure(name: str, new_db: Callable[[], str]) -> str:
+    small, large = dbs = new_db(), new_db()
+    load(small, range(DAYS - 2, DAYS + 1))
+    load(large, range(DAYS))
+    print(f"\n## {name}: {3 * POSTS // DAYS:,} posts, and {POSTS:,}")
+    compare_adding(new_db, large)
+    time_features(*dbs)
+    heading("SQL and HTTP, in ms:", "Request", "Small", "Large")
+    row("The slowest cookbook query", *(f"{1_000 * max(time_queries(db)):.0f}" for db in dbs))
+    for path, *times in zip(
+        PAGES + JSON_CALLS, *(list(time_requests(db)) for db in dbs), strict=True
+    ):
+        row(f"`{path.format('ID')}`, p95", *(f"{1_000 * taken:.0f}" for taken in times))
+    return large
+
+
+def main() -> None:
+    files = (f"{number}.db" for number in count())
+    print(f"\n{bytes_a_post(measure('SQLite', partial(next, files)))} bytes a post.")
+    with (
+        servers.postgres() as postgres,
+        Monitor(measure("Postgres", postgres.new_database)) as large,
+    ):
+        print(f"\n{sql(large, POSTGRES_BYTES_A_POST)[0][0]} bytes a post.")
+
+
+if __name__ == "__main__":
+    with scratch_folder():
+        main()
