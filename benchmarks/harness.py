@@ -10,7 +10,7 @@ from contextlib import chdir, contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from tests.support.posts import MOODTIDE
+from deploy.local.stack import MOODTIDE
 
 ROOT = Path(__file__).parents[1]
 

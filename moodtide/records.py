@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from datetime import date, datetime
 from enum import IntFlag, StrEnum, auto
 from functools import cache
+from pathlib import Path
 from typing import Any, NamedTuple
 from uuid import uuid4
 
@@ -27,6 +28,7 @@ SYMPTOMS = {
 }
 SYMPTOM_BITS = {name: 1 << place for place, name in enumerate(SYMPTOMS.values())}
 ALL_REGIONS = "all"
+EACH_REGION = "each"  # asks for every region's rows, and their totals
 UNKNOWN_REGION = "unknown"
 US_WEIGHTED = "US-weighted"
 MEASURES = ("depression", "anxiety", *SYMPTOMS.values())  # what an author can be positive for
@@ -34,6 +36,7 @@ AUDIT_KEY_SUFFIX = "00"  # keys are uniform hexadecimal, so the audit sample is 
 UNPLACED = 0  # the time of a post with no date or no author, which no rate or alert can use
 SHARDS = 16  # an author's is the first hexadecimal digit of their pseudonym
 
+PathLike = Path | str
 Row = dict[str, Any]  # of a view, or of a command's output
 
 

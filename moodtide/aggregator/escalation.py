@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import accumulate
 
 import msgspec
-from scipy.special import bdtrc, expit
+import scipy
 
 from moodtide.aggregator.accounts import PER_LOG_ODDS
 from moodtide.aggregator.copies import has_near_copy
@@ -122,8 +122,8 @@ class Course(msgspec.Struct):
             return None
         volume = bisect_right(self.times, post.at) - bisect_left(self.times, since)
         # The binomial tail: this many positives or more, were every one of them the model's error.
-        chance = bdtrc(positives - 1, volume, post.false_positive_rate)
-        if chance > rule.max_chance or expit(log_odds) < rule.min_personal:
+        chance = scipy.special.bdtrc(positives - 1, volume, post.false_positive_rate)
+        if chance > rule.max_chance or scipy.special.expit(log_odds) < rule.min_personal:
             return None
         disclosure = "; the bio discloses a condition" if _discloses(post) else ""
         return Episode(

@@ -1,11 +1,9 @@
 """95% intervals for a share of authors, as counted and as corrected for the classifier's errors."""
 
 import numpy as np
-from numpy.typing import NDArray
 
+from moodtide.aggregator.detectors.series import Floats
 from moodtide.records import ErrorRates
-
-Floats = NDArray[np.float64]
 
 _Z = 1.959964
 # How often a truly positive author's other posts are positive too. We cannot observe it, so the

@@ -5,7 +5,7 @@ from datetime import date
 
 import numpy as np
 import polars as pl
-from scipy.stats import false_discovery_control
+import scipy
 
 from moodtide.aggregator import regions
 from moodtide.aggregator.detectors.adaptive import detect_columns
@@ -76,7 +76,8 @@ def _controlled(alarm: Flags, p_value: Floats, is_region: Flags) -> Flags:
     kept = alarm.copy()
     for row in np.flatnonzero(alarm[:, is_region].any(axis=1)):
         tested = is_region & ~np.isnan(p_value[row])
-        kept[row, tested] &= false_discovery_control(p_value[row, tested]) <= _FALSE_DISCOVERY_RATE
+        adjusted = scipy.stats.false_discovery_control(p_value[row, tested])
+        kept[row, tested] &= adjusted <= _FALSE_DISCOVERY_RATE
     return kept
 
 

@@ -3,7 +3,7 @@
 from datetime import timedelta
 
 import polars as pl
-from scipy import stats
+import scipy
 
 from moodtide.errors import MoodtideError
 
@@ -30,13 +30,13 @@ def compare(weeks: pl.DataFrame, waves: pl.DataFrame) -> dict[str, float]:
         )
     if min(paired["rate"].n_unique(), paired["percent"].n_unique()) == 1:
         raise MoodtideError("one of the two series is constant, so there is no correlation")
-    pearson = stats.pearsonr(paired["rate"], paired["percent"])
+    pearson = scipy.stats.pearsonr(paired["rate"], paired["percent"])
     low, high = pearson.confidence_interval()
     figures = {
         "pearson": pearson.statistic,
         "pearson_low": low,
         "pearson_high": high,
-        "spearman": stats.spearmanr(paired["rate"], paired["percent"]).statistic,
+        "spearman": scipy.stats.spearmanr(paired["rate"], paired["percent"]).statistic,
     }
     return {"waves": len(paired)} | {
         name: round(float(value), 3) for name, value in figures.items()

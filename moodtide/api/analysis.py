@@ -14,7 +14,7 @@ from moodtide.ingest.containers import naming
 from moodtide.ingest.files import read_table
 from moodtide.ingest.series import read_counts
 from moodtide.ingest.times import DateOrder
-from moodtide.records import Row
+from moodtide.records import PathLike, Row
 
 _STEP_DAYS_MAX = 14  # the shortest gap between rows; more than this is neither daily nor weekly
 _LEVELS = "red", "yellow", "blue"  # ESSENCE's
@@ -22,7 +22,7 @@ _SPAN_DAYS_MAX = 200 * 365
 
 
 def detect(
-    series: pl.DataFrame | Path | str, method: str = "default", *, dates: str | None = None
+    series: pl.DataFrame | PathLike, method: str = "default", *, dates: str | None = None
 ) -> list[Row]:
     """A row for each date of a `date`, `count` and optional `total` series, daily or weekly."""
     if method not in DETECTORS:
@@ -74,7 +74,7 @@ def locate(locations: Iterable[str] | str) -> Iterator[Row]:
         yield {"location": location, **places.locate(location)._asdict()}
 
 
-def locate_file(file: Path | str) -> Iterator[Row]:
+def locate_file(file: PathLike) -> Iterator[Row]:
     with naming(file):
         yield from locate(
             row.get("location", "") for _, row in read_table(Path(file), ["location"])

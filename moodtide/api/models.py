@@ -15,9 +15,8 @@ from moodtide.ingest.entries import NotPostsError, RawPost, Reject
 from moodtide.ingest.examples import read_examples
 from moodtide.ingest.files import read_entries, require_readable
 from moodtide.ingest.options import ReadOptions
-from moodtide.records import Row, symptom_names
+from moodtide.records import PathLike, Row, symptom_names
 
-PathLike = Path | str
 _SCORE_COLUMNS = "label", "p_normal", "p_depression", "p_anxiety", "both", "symptoms"
 _TEXTS_PER_STEP = 20_000  # bounds the working memory of a long list
 

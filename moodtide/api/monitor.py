@@ -1,16 +1,14 @@
-"""Everything that works on one database."""
+"""Everything that adds to one database, or changes it."""
 
 import getpass
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from datetime import UTC, date, datetime
-from functools import cached_property
+from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
-import polars as pl
-
+from moodtide.api.findings import Findings
 from moodtide.engine import casework, health, jobs
 from moodtide.engine.collecting.searching import Search
 from moodtide.engine.feeding import FILE_FRAME, file_batches
@@ -21,13 +19,8 @@ from moodtide.errors import MoodtideError, needs_extra
 from moodtide.ingest.containers import OnBytes, size_of
 from moodtide.ingest.entries import RawDeletion
 from moodtide.ingest.options import ReadOptions
-from moodtide.ingest.series import read_survey
-from moodtide.periods import Unit
-from moodtide.records import ALL_REGIONS, Method, Row, Source, Syndrome, Tally, Verdict
+from moodtide.records import Method, PathLike, Row, Source, Tally, Verdict
 from moodtide.storage import operations, relations
-from moodtide.storage.database import Database
-
-PathLike = Path | str
 
 
 @dataclass(frozen=True)
@@ -45,7 +38,7 @@ class IncompleteRunError(MoodtideError):
         self.summary = summary
 
 
-class Monitor:
+class Monitor(Findings):
     """One database, with the key, model and rules that go with it."""
 
     def __init__(
@@ -191,10 +184,6 @@ class Monitor:
         jobs.run_job(self._runtime, "rollup")
         return erased
 
-    def alerts(self, *, status: str | None = None, syndrome: str | None = None) -> list[Row]:
-        with self._database.reading() as connection:
-            return relations.alerts(connection, status=status, syndrome=syndrome)
-
     def evidence(self, alert_id: int) -> list[Row]:
         """The redacted posts of an alert's episode. Reading them is audited."""
         return casework.read_evidence(self._existing_runtime, alert_id, getpass.getuser())
@@ -214,74 +203,6 @@ class Monitor:
         """The alerts that the stored history would have raised, had the rule been changed so."""
         return what_if(self._database, self.settings.escalation, changes)
 
-    def cases(self, *, status: str | None = None, syndrome: str | None = None) -> list[Row]:
-        with self._database.reading() as connection:
-            return relations.cases(connection, status=status, syndrome=syndrome)
-
-    def prevalence(
-        self,
-        by: str = Unit.WEEK,
-        *,
-        region: str | None = ALL_REGIONS,
-        syndrome: str | None = None,
-        symptoms: bool = False,
-        frame: str | None = None,
-        since: date | None = None,
-        until: date | None = None,
-        as_of: date | None = None,
-    ) -> list[Row]:
-        """Rates by `day`, `week` or `month`. `region=None` gives each region and their totals."""
-        with self._database.reading() as connection:
-            if frame and frame not in (known := relations.frame_names(connection)):
-                raise MoodtideError(f"no frame {frame!r}: the frames are {', '.join(known)}")
-            return relations.prevalence(
-                connection,
-                Unit(by),
-                symptoms=symptoms,
-                since=since,
-                until=until,
-                as_of=as_of,
-                region=region,
-                measure=syndrome,
-                frame=frame,
-            )
-
-    def signals(self, *, region: str | None = None, syndrome: str | None = None) -> list[Row]:
-        with self._database.reading() as connection:
-            return relations.signals(connection, region=region, syndrome=syndrome)
-
-    def dataframe(self, relation: str) -> pl.DataFrame:
-        """Any SQL view, whole."""
-        with self._database.reading() as connection:
-            return relations.dataframe(connection, relation)
-
-    def compare(
-        self,
-        survey: PathLike,
-        *,
-        syndrome: str = Syndrome.DEPRESSION,
-        region: str = "US",
-        indicator: str | None = None,
-        state: str | None = "United States",
-    ) -> list[Row]:
-        """For each frame, the correlation of its weekly rates with a survey's waves."""
-        from moodtide.aggregator.survey import compare
-
-        waves = read_survey(Path(survey), indicator=indicator, state=state)
-        weeks = self.dataframe("prevalence_weekly").filter(region=region, syndrome=syndrome)
-        if weeks.is_empty():
-            raise MoodtideError(f"there is no weekly series for the region {region!r}")
-        return [
-            {"frame": frame, **compare(own, waves)}
-            for (frame,), own in weeks.group_by("frame", maintain_order=True)
-        ]
-
-    def ledger(self, *, detail: bool = False) -> list[Row]:
-        """Every input record's outcome. `detail` splits them by frame and by reason."""
-        columns = ("frame", "outcome", "reason") if detail else ("outcome",)
-        with self._database.reading() as connection:
-            return relations.ledger(connection, *columns)
-
     def pseudonyms(self, source: str, author_ids: Iterable[str]) -> list[str]:
         pseudonyms = self._runtime.pseudonyms
         self._database.require_key(pseudonyms.fingerprint, self.settings.key_path)
@@ -289,25 +210,13 @@ class Monitor:
 
     def close(self) -> None:
         self._runtime.close()
-        if database := vars(self).pop("_database", None):
-            database.close()
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()
+        super().close()
 
     @property
     def _existing_runtime(self) -> Runtime:
         """For changing a database, which a mistyped name must not make."""
         _ = self._database
         return self._runtime
-
-    @cached_property
-    def _database(self) -> Database:
-        """For reading, which needs no key and makes no database."""
-        return Database(self.settings.db, create=False)
 
 
 def _existing(files: Iterable[PathLike] | PathLike) -> list[Path]:

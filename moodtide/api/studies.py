@@ -7,9 +7,8 @@ from typing import Any
 
 import msgspec
 
-from moodtide.api.models import PathLike
 from moodtide.errors import MoodtideError, needs_extra
-from moodtide.records import Row
+from moodtide.records import PathLike, Row
 from moodtide.studies.plan import Paper, Plan
 
 _EXPORTING = Paper.HYBRIDS, Paper.TRANSFORMERS, Paper.RESAMPLING

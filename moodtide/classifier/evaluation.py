@@ -14,7 +14,7 @@ from moodtide.classifier.bundle import BOTH
 from moodtide.records import LABELS, SYMPTOM_BITS
 
 _RESAMPLES = 200
-_Column = NDArray[Any]
+Column = NDArray[Any]
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,7 @@ class Measure:
 
 
 def measure(
-    name: str, metric: Callable[..., float], truth: _Column, guess: _Column, weight: _Column
+    name: str, metric: Callable[..., float], truth: Column, guess: Column, weight: Column
 ) -> Measure:
     """Resampling is a reweighting: each example counts as often as it was drawn."""
     if len(np.unique(truth)) < 2:
@@ -87,12 +87,12 @@ def evaluate(
     ]
 
 
-def label_indices(rows: pl.DataFrame) -> _Column:
+def label_indices(rows: pl.DataFrame) -> Column:
     """Each label's place in `LABELS`, so that 0 is normal."""
     return rows["label"].replace_strict(LABELS, range(len(LABELS))).to_numpy()
 
 
-def flag_of(rows: pl.DataFrame, flag: str) -> _Column:
+def flag_of(rows: pl.DataFrame, flag: str) -> Column:
     """Of examples or of scores. NaN where an example does not say."""
     column = pl.col(BOTH) if flag == BOTH else (pl.col("symptoms") & SYMPTOM_BITS[flag]) != 0
     return rows.select(column.cast(pl.Float32)).to_series().to_numpy()

@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 import typer
 
 import moodtide
-from moodtide.cli.options import Config, Dates, Db, Format, OneSyndrome, OutputFormat
+from moodtide.cli.options import Config, Dates, Db, Format, OneSyndrome, OutputFormat, findings
 from moodtide.cli.output import show
 from moodtide.periods import Unit
 from moodtide.records import ALL_REGIONS, Syndrome
@@ -38,10 +38,10 @@ def prevalence(
     as_of: Day = None,
 ) -> None:
     """Show the share of active authors who report each syndrome."""
-    with moodtide.Monitor(db, config=config) as monitor:
-        rates = monitor.prevalence(
+    with findings(db, config) as found:
+        rates = found.prevalence(
             by,
-            region=None if region == "each" else region,
+            region=region,
             syndrome=syndrome,
             symptoms=symptoms,
             frame=frame,
@@ -63,10 +63,10 @@ def signals(
     syndrome: OneSyndrome = None,
 ) -> None:
     """List the rises in a population that the default detector has found."""
-    with moodtide.Monitor(db, config=config) as monitor:
-        found = monitor.signals(region=region, syndrome=syndrome)
+    with findings(db, config) as found:
+        rises = found.signals(region=region, syndrome=syndrome)
     figures = "observed", "expected", "explained_by", "words"
-    show(found, format, ["frame", "region", "syndrome", "first_day", "last_day", *figures])
+    show(rises, format, ["frame", "region", "syndrome", "first_day", "last_day", *figures])
 
 
 @app.command()
@@ -99,8 +99,8 @@ def export(
     """Save a SQL view as CSV or Parquet."""
     if out.suffix not in (".csv", ".parquet"):
         raise typer.BadParameter("--out must end in .csv or .parquet")
-    with moodtide.Monitor(db, config=config) as monitor:
-        table = monitor.dataframe(relation)
+    with findings(db, config) as found:
+        table = found.dataframe(relation)
     if out.suffix == ".parquet":
         table.write_parquet(out)
     else:
@@ -121,8 +121,8 @@ def compare(
     state: Annotated[str, typer.Option(help="If the file has several.")] = "United States",
 ) -> None:
     """Correlate a weekly series with the waves of a survey."""
-    with moodtide.Monitor(db, config=config) as monitor:
-        rows = monitor.compare(
+    with findings(db, config) as found:
+        rows = found.compare(
             survey, syndrome=syndrome, region=region, indicator=indicator, state=state
         )
     show(rows, format)

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 import typer
 
 import moodtide
-from moodtide.cli.options import Config, Db, Format, OneSyndrome, OutputFormat
+from moodtide.cli.options import Config, Db, Format, OneSyndrome, OutputFormat, findings
 from moodtide.cli.output import show
 from moodtide.records import Source
 
@@ -23,8 +23,8 @@ def alerts(
     syndrome: OneSyndrome = None,
 ) -> None:
     """List every alert, oldest first."""
-    with moodtide.Monitor(db, config=config) as monitor:
-        show(monitor.alerts(status=status, syndrome=syndrome), format, ALERT_COLUMNS)
+    with findings(db, config) as found:
+        show(found.alerts(status=status, syndrome=syndrome), format, ALERT_COLUMNS)
 
 
 @app.command()
@@ -36,8 +36,8 @@ def cases(
     syndrome: OneSyndrome = None,
 ) -> None:
     """List the escalated authors, with the state of each case."""
-    with moodtide.Monitor(db, config=config) as monitor:
-        show(monitor.cases(status=status, syndrome=syndrome), format)
+    with findings(db, config) as found:
+        show(found.cases(status=status, syndrome=syndrome), format)
 
 
 @app.command()
@@ -48,8 +48,8 @@ def ledger(
     detail: Annotated[bool, typer.Option("--detail", help="Split by frame and reason.")] = False,
 ) -> None:
     """Show what became of every input record."""
-    with moodtide.Monitor(db, config=config) as monitor:
-        show(monitor.ledger(detail=detail), format)
+    with findings(db, config) as found:
+        show(found.ledger(detail=detail), format)
 
 
 @app.command()

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Query
 from pydantic import BaseModel, Field
 
-from moodtide.console.visits import Anyone, Operator
+from moodtide.console.visits import Anyone, Name, Operator
 from moodtide.engine import casework
 from moodtide.periods import Unit
 from moodtide.records import ALL_REGIONS, Row, Syndrome, Verdict
@@ -15,7 +15,6 @@ from moodtide.storage.casework import changed_since
 
 router = APIRouter(prefix="/api")
 
-Name = Annotated[str | None, Query(max_length=500, pattern=r"^[^\x00]*$")]
 _SEQ_MAX = 2**63 - 1
 
 
@@ -81,7 +80,7 @@ def prevalence(
             since=since,
             until=until,
             as_of=as_of,
-            region=None if region == "each" else region,
+            region=region,
             measure=syndrome,
             frame=frame,
         )

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Annotated, Any
 
-from fastapi import Depends, HTTPException, Request
+from fastapi import Depends, Form, HTTPException, Query, Request
 from fastapi.responses import HTMLResponse, RedirectResponse
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 
@@ -14,6 +14,8 @@ from moodtide.records import Role
 
 SESSION_COOKIE = "moodtide_session"
 
+Text = Annotated[str, Form()]
+Name = Annotated[str | None, Query(max_length=500, pattern=r"^[^\x00]*$")]
 _Bearer = Annotated[HTTPAuthorizationCredentials | None, Depends(HTTPBearer(auto_error=False))]
 
 

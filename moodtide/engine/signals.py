@@ -2,6 +2,7 @@
 
 from datetime import timedelta
 
+from moodtide.aggregator.signals import find_signals, rising_words
 from moodtide.engine.runtime import Runtime
 from moodtide.periods import Unit
 from moodtide.records import Signal
@@ -19,8 +20,6 @@ def detect_signals(runtime: Runtime) -> str:
 
 
 def _detect_in(runtime: Runtime, frame_id: int) -> int:
-    from moodtide.aggregator.signals import find_signals, rising_words  # SciPy is slow to import
-
     with runtime.database.reading() as connection:
         counts = prevalence.read_headcounts(connection, frame_id, Unit.DAY)
         days = prevalence.complete_days(connection, frame_id)

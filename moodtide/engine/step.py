@@ -56,7 +56,12 @@ def process(
                 posts = posts.with_columns(text=None, fingerprint=None)
             frame_id = catalogue.frame_id(connection, frame, aggregate_only)
             tally, authors = store_posts(
-                connection, frame_id, posts.with_columns(model_id=model_id), now, rescore
+                connection,
+                frame_id,
+                posts.with_columns(model_id=model_id),
+                now,
+                rescore=rescore,
+                one_is_enough=rule.min_posts == 1,
             )
             tally = sum((batch.tally for batch in framed), tally)
             ledger.record_outcomes(connection, frame_id, tally, now)

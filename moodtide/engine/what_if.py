@@ -25,7 +25,7 @@ def what_if(database: Database, current: Rule, changes: Mapping[str, object]) ->
         ) from error
     counts: Counter[tuple[str, str]] = Counter()
     with database.reading() as connection:
-        for some in histories.in_groups(histories.authors_with_positives(connection)):
+        for some in histories.in_groups(histories.candidates(connection, rule.min_posts)):
             alerts = episodes.alerts_of(connection, some)
             for author, history in histories.read(connection, some).items():
                 standing = [alert for alert in alerts[author] if alert.standing]

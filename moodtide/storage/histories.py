@@ -50,9 +50,11 @@ def read_since(connection: sa.Connection, author: str, since: int) -> list[Obser
     return [Observation(*post) for post in connection.execute(query).all()]
 
 
-def authors_with_positives(connection: sa.Connection) -> list[str]:
-    positive = sa.select(posts.c.author).where(_IS_POSITIVE)
-    return list(connection.scalars(positive.distinct()))
+def candidates(connection: sa.Connection, positives_min: int) -> list[str]:
+    """Those who have an alert, or that many positive posts."""
+    positive = sa.select(posts.c.author).where(_IS_POSITIVE).group_by(posts.c.author)
+    enough = positive.having(sa.func.count() >= positives_min)
+    return list(connection.scalars(enough.union(sa.select(episodes.c.author))))
 
 
 def with_positive_history(connection: sa.Connection, authors: set[str]) -> set[str]:

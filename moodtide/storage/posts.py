@@ -24,13 +24,20 @@ _KNOWN = pl.Schema(
 
 
 def store_posts(
-    connection: sa.Connection, frame_id: int, scored: pl.DataFrame, now: datetime, rescore: bool
+    connection: sa.Connection,
+    frame_id: int,
+    scored: pl.DataFrame,
+    now: datetime,
+    *,
+    rescore: bool,
+    one_is_enough: bool,
 ) -> tuple[Tally, set[str]]:
     """Return the posts' outcomes, and the authors whose episodes may have changed.
 
     `scored` has the columns of the posts table, and `text` where it is to be kept as evidence.
     Of several versions of a post, the one with the highest (at, revision) stands.
-    With `rescore`, a post that another model scored is replaced too.
+    With `rescore`, a post that another model scored is replaced too. `one_is_enough` says that a
+    single positive post can make an episode.
     """
     tally: Tally = Counter()
     scored = scored.with_columns(as_stored(pl.col(_IDENTITY)))
@@ -76,7 +83,9 @@ def store_posts(
     if len(written) != len(latest) or len(edited):
         stage(connection, written.with_columns(at=pl.min_horizontal(at, stored_at)))
     connection.execute(statement("spoil_courses"))
-    touched = connection.scalars(statement("touched_authors").columns(author=Pseudonym))
+    touched = connection.scalars(
+        statement("touched_authors").columns(author=Pseudonym), {"one_is_enough": one_is_enough}
+    )
     return tally, {*touched, *editors}
 
 

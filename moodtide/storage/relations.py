@@ -3,13 +3,11 @@
 from datetime import date
 from typing import Any
 
-import polars as pl
 import sqlalchemy as sa
 
 from moodtide.errors import MoodtideError
 from moodtide.periods import Unit
-from moodtide.records import Row, Syndrome
-from moodtide.storage.bulk import read_rows
+from moodtide.records import EACH_REGION, Row, Syndrome
 from moodtide.storage.database import SQL
 from moodtide.storage.tables import UtcTime, episodes, frames, metadata
 
@@ -33,9 +31,9 @@ def view(connection: sa.Connection, name: str) -> sa.TableClause:
     return sa.table(name, *(sa.column(column, _KINDS.get(column, sa.Text)) for column in names))
 
 
-def dataframe(connection: sa.Connection, name: str) -> pl.DataFrame:
+def whole(connection: sa.Connection, name: str) -> sa.Select[*tuple[Any, ...]]:
     relation = view(connection, name)
-    return read_rows(connection, relation.select().order_by(*list(relation.c)[:5]))
+    return relation.select().order_by(*list(relation.c)[:5])
 
 
 def rows(
@@ -83,6 +81,7 @@ def prevalence(
     since: date | None = None,
     until: date | None = None,
     as_of: date | None = None,
+    region: str | None = None,
     **equal: object,
 ) -> list[Row]:
     """The columns of `prevalence_weekly` or `symptom_weekly`, for any unit, as known on any day."""
@@ -98,7 +97,9 @@ def prevalence(
         history.known_until > known,
         ~is_syndrome if symptoms else is_syndrome,
     )
-    found = rows(connection, query, unit=unit, **equal)
+    found = rows(
+        connection, query, unit=unit, region=None if region == EACH_REGION else region, **equal
+    )
     # Sorted here, since the two databases collate text differently.
     return sorted(found, key=lambda r: (r["frame"], r[unit], r["region"], r[names["measure"]]))
 

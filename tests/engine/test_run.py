@@ -12,13 +12,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from deploy.local.stack import MOODTIDE
 from moodtide import Monitor, MoodtideError
 from moodtide.engine import escalating, retention, synthetic
 from moodtide.engine.runtime import Runtime
 from moodtide.records import Batch, Outcome, Post
 from tests.support.posts import (
     LOW,
-    MOODTIDE,
     ORDINARY,
     findings,
     ledger,

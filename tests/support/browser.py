@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 from playwright.sync_api import sync_playwright
 
-from tests.support.posts import MOODTIDE
+from deploy.local.stack import MOODTIDE
 
 _OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
 

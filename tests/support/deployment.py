@@ -4,9 +4,10 @@ import json
 import subprocess
 from uuid import uuid4
 
+from deploy.local.stack import MOODTIDE
 from moodtide import Monitor
 from moodtide.engine.kafka.broker import Broker
-from tests.support.posts import MOODTIDE, ledger, wait_until
+from tests.support.posts import ledger, wait_until
 
 
 def write_settings(path, **settings):

@@ -2,17 +2,15 @@
 
 import json
 import subprocess
-import sys
 import time
 from contextlib import closing
 from datetime import timedelta
 from pathlib import Path
 
+from deploy.local.stack import MOODTIDE
 from moodtide.engine.synthetic import START
 from moodtide.storage.database import Database
 from moodtide.storage.tables import metadata
-
-MOODTIDE = [sys.executable, "-m", "moodtide"]
 
 LOW = [
     "My depression is really bad again and I can't get out of bed",

@@ -7,7 +7,7 @@ it allows for overdispersion and for its own faults. It runs on many series at o
 """
 
 import numpy as np
-from scipy.special import stdtr, stdtrit
+import scipy
 
 from moodtide.aggregator.detectors import annual
 from moodtide.aggregator.detectors.series import Detection, Flags, Floats, Series, blank
@@ -128,8 +128,10 @@ class _Errors:
         spread = _RUN_HANDICAP[:, None] * np.sqrt(
             _RUNS[:, None] * np.maximum(self._run_variance, 1)
         )
-        needed = (-stdtrit(self._rows, ALPHA / _TESTS) * spread - before).min(axis=0)
-        chance = _TESTS * stdtr(self._rows, -((before + residual) / spread).max(axis=0))
+        needed = (-scipy.special.stdtrit(self._rows, ALPHA / _TESTS) * spread - before).min(axis=0)
+        chance = _TESTS * scipy.special.stdtr(
+            self._rows, -((before + residual) / spread).max(axis=0)
+        )
         return np.maximum(needed, _TODAY_MIN), np.where(
             residual > _TODAY_MIN, np.minimum(chance, 1), 1
         )

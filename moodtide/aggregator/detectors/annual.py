@@ -1,7 +1,7 @@
 """Each row's season, and whether it is a holiday, from earlier years. A column is a series."""
 
 import numpy as np
-from scipy.ndimage import convolve1d
+import scipy
 
 from moodtide.aggregator.detectors.series import Floats, lagged
 
@@ -51,7 +51,7 @@ def _smoothed(rate: Floats, week: int) -> Floats:
 
 def _running_mean(rate: Floats, kernel: Floats, origin: int = 0) -> Floats:
     sums, known = (
-        convolve1d(values, kernel, axis=0, mode="constant", origin=origin)
+        scipy.ndimage.convolve1d(values, kernel, axis=0, mode="constant", origin=origin)
         for values in (np.nan_to_num(rate), 1.0 - np.isnan(rate))
     )
     return np.where(known > _TINY, sums / np.maximum(known, _TINY), np.nan)

@@ -3,8 +3,7 @@
 import warnings
 
 import numpy as np
-from scipy.optimize import minimize_scalar
-from scipy.stats import nbinom
+import scipy
 
 from moodtide.aggregator.detectors.series import Detection, Floats, Series, blank
 
@@ -62,7 +61,9 @@ def _fit(design: Floats, count: Floats) -> tuple[Floats, float]:
     def misfit(log_overdispersion: float) -> float:
         size = np.exp(-log_overdispersion)
         mean = np.exp(design @ coefficients(1 / size))
-        return -float(nbinom.logpmf(np.rint(count), size, size / (size + mean)).sum())
+        return -float(scipy.stats.nbinom.logpmf(np.rint(count), size, size / (size + mean)).sum())
 
-    overdispersion = float(np.exp(minimize_scalar(misfit, bounds=_LOG_OVERDISPERSION_BOUNDS).x))
+    overdispersion = float(
+        np.exp(scipy.optimize.minimize_scalar(misfit, bounds=_LOG_OVERDISPERSION_BOUNDS).x)
+    )
     return coefficients(overdispersion), overdispersion

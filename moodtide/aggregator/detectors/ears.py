@@ -1,7 +1,7 @@
 """EARS C1, C2 and C3 (Hutwagner et al., 2003), as R's `surveillance` 1.20 has them."""
 
 import numpy as np
-from scipy.special import ndtri
+import scipy
 
 from moodtide.aggregator.detectors.series import Detection, Floats, Series, blank, lagged
 
@@ -24,14 +24,14 @@ def c3(series: Series, alpha: float = 0.025) -> Detection:
     mean, deviation = _baseline(count, _GUARD_ROWS)
     with np.errstate(divide="ignore", invalid="ignore"):
         excess = np.maximum(0, np.where(count == mean, 0, (count - mean) / deviation) - 1)
-        room = deviation * (ndtri(1 - alpha) - lagged(excess, 1) - lagged(excess, 2))
+        room = deviation * (scipy.special.ndtri(1 - alpha) - lagged(excess, 1) - lagged(excess, 2))
     upper = np.maximum(0, count + room)
     return Detection(mean, upper, count > upper, f"{_NEEDS}, and the two counts before it")
 
 
 def _shewhart(count: Floats, guard_rows: int, alpha: float) -> Detection:
     mean, deviation = _baseline(count, guard_rows)
-    upper = mean + ndtri(1 - alpha) * deviation
+    upper = mean + scipy.special.ndtri(1 - alpha) * deviation
     return Detection(mean, upper, count > upper, _NEEDS)
 
 

@@ -4,7 +4,7 @@ from functools import cache
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import stdtr, stdtrit
+import scipy
 
 from moodtide.aggregator.detectors.series import Detection, Floats, Series, blank
 
@@ -46,7 +46,7 @@ def essence(series: Series, alpha: float = RED_BELOW) -> Detection:
 
 @cache
 def _critical(freedom: int, alpha: float) -> float:
-    return round(float(stdtrit(freedom, 1 - alpha)), 5)
+    return round(float(scipy.special.stdtrit(freedom, 1 - alpha)), 5)
 
 
 def _ewma(baseline: Floats, count: float, before: Floats, alpha: float) -> tuple[_Verdict, Floats]:
@@ -60,7 +60,7 @@ def _ewma(baseline: Floats, count: float, before: Floats, alpha: float) -> tuple
 
     smoothed = w * count + rest * before
     upper = (mean + _critical(n - 1, alpha) * spread - rest * before) / w
-    p_value = stdtr(n - 1, -((smoothed - mean) / spread).max())
+    p_value = scipy.special.stdtr(n - 1, -((smoothed - mean) / spread).max())
     reach = _critical(n - 1, RED_BELOW) * spread  # an outlier must not keep alerting afterwards
     return _Verdict(mean, upper.min(), p_value), np.clip(smoothed, mean - reach, mean + reach)
 
@@ -79,7 +79,7 @@ def _regression(count: Floats, rows: np.ndarray, row: int, alpha: float) -> _Ver
     spread = np.sqrt(error * (n + 7) * (n - 4) / (n * (n - 7)))
     spread = max(spread, 0.01 / _critical(freedom, YELLOW_BELOW))
     expected = max(0, coefficients[1])
-    p_value = stdtr(freedom, (expected - count[row]) / spread)
+    p_value = scipy.special.stdtr(freedom, (expected - count[row]) / spread)
     return _Verdict(expected, expected + _critical(freedom, alpha) * spread, p_value)
 
 

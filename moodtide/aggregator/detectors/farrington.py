@@ -8,8 +8,8 @@ number, and all the weeks are fitted at once.
 from dataclasses import dataclass
 
 import numpy as np
+import scipy
 from numpy.typing import NDArray
-from scipy.stats import nbinom, poisson
 
 from moodtide.aggregator.detectors.series import Detection, Floats, Series, blank, lagged
 
@@ -38,9 +38,12 @@ def farrington(series: Series, alpha: float = 0.01) -> Detection:
 
     recent = np.nansum([lagged(count, rows) for rows in range(_CASES_WEEKS * stride)], axis=0)
     expected[recent < _CASES_MIN] = np.nan
-    upper, p_value = poisson.ppf(1 - alpha, expected), poisson.sf(count - 1, expected)
+    upper, p_value = (
+        scipy.stats.poisson.ppf(1 - alpha, expected),
+        scipy.stats.poisson.sf(count - 1, expected),
+    )
     wide = dispersion > 1
-    spread = nbinom(expected[wide] / (dispersion[wide] - 1), 1 / dispersion[wide])
+    spread = scipy.stats.nbinom(expected[wide] / (dispersion[wide] - 1), 1 / dispersion[wide])
     upper[wide], p_value[wide] = spread.ppf(1 - alpha), spread.sf(count[wide] - 1)
     return Detection(expected, upper, count > upper, _NEEDS, p_value)
 

@@ -1,18 +1,16 @@
 """Fit a trained network's probabilities to the validation split, at its weights."""
 
 from dataclasses import replace
-from typing import Any
 
 import keras
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 from scipy.optimize import minimize
 from scipy.special import log_softmax
 
 from moodtide.classifier.bundle import FLAGS, Bundle, Manifest
 from moodtide.classifier.cleaning import choose_steps
-from moodtide.classifier.evaluation import label_indices
+from moodtide.classifier.evaluation import Column, label_indices
 from moodtide.classifier.inference import Classifier
 from moodtide.classifier.recipe import Recipe
 from moodtide.classifier.training.export import export_network
@@ -21,8 +19,6 @@ from moodtide.classifier.training.thresholds import with_thresholds
 from moodtide.records import LABELS
 
 _SHRINKAGE = 2.0  # pulls the calibration towards no change, which a small split needs
-
-_Column = NDArray[Any]
 
 
 def raw_bundle(network: keras.Model, tokens: list[str], recipe: Recipe) -> Bundle:
@@ -44,11 +40,11 @@ def calibrated_bundle(
     return with_thresholds(raw_bundle(network, tokens, recipe), validation)
 
 
-def _temperature(outputs: _Column, labels: _Column, weight: _Column) -> tuple[float, _Column]:
+def _temperature(outputs: Column, labels: Column, weight: Column) -> tuple[float, Column]:
     """The scale and the offsets of the labels' logits that maximise the likelihood."""
     logits = np.log(np.maximum(outputs[:, : len(LABELS)], 1e-12))
 
-    def loss(change: _Column) -> float:
+    def loss(change: Column) -> float:
         fitted = log_softmax(np.exp(change[0]) * logits + change[1:], axis=1)
         likelihood = fitted[np.arange(len(labels)), labels] @ weight / weight.mean()
         return float(_SHRINKAGE * change @ change - likelihood)
@@ -57,7 +53,7 @@ def _temperature(outputs: _Column, labels: _Column, weight: _Column) -> tuple[fl
     return float(np.exp(change[0])), change[1:]
 
 
-def _rescale(network: keras.Model, scale: float, offsets: _Column) -> None:
+def _rescale(network: keras.Model, scale: float, offsets: Column) -> None:
     for head in map(network.get_layer, (FULL, QUICK)):
         kernel, bias = head.get_weights()
         head.set_weights([kernel * scale, bias * scale + np.pad(offsets, (0, len(FLAGS)))])

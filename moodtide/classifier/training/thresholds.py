@@ -2,15 +2,13 @@
 
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import polars as pl
 from msgspec.structs import replace as amend
-from numpy.typing import NDArray
 
 from moodtide.classifier.bundle import BOTH, FLAGS, OUTPUTS, Bundle
-from moodtide.classifier.evaluation import evaluate, flag_of
+from moodtide.classifier.evaluation import Column, evaluate, flag_of
 from moodtide.classifier.inference import Classifier, decide
 from moodtide.classifier.training.card import write_card
 from moodtide.records import ErrorRates, Syndrome
@@ -18,8 +16,6 @@ from moodtide.records import ErrorRates, Syndrome
 # A flag is reported only if it is right more often than not, on enough examples to tell.
 FLAG_F1_MIN, FLAG_EXAMPLES_MIN = 0.5, 25
 _THRESHOLDS = np.linspace(0.05, 0.95, 19)
-
-_Column = NDArray[Any]
 
 
 def save_measured(
@@ -72,14 +68,14 @@ def with_thresholds(bundle: Bundle, validation: pl.DataFrame) -> Bundle:
     return replace(bundle, manifest=measured)
 
 
-def _error_rates(truth: _Column, called: _Column, weight: _Column) -> ErrorRates:
+def _error_rates(truth: Column, called: Column, weight: Column) -> ErrorRates:
     sides = truth, ~truth
     right = (np.average((called == truth)[side], weights=weight[side]) for side in sides)
     sizes = (weight[side].sum() ** 2 / (weight[side] ** 2).sum() for side in sides)  # Kish's
     return ErrorRates(*(round(float(figure), 4) for figure in (*right, *sizes)))
 
 
-def best_threshold(truth: _Column, scores: _Column, weight: _Column) -> tuple[float, float]:
+def best_threshold(truth: Column, scores: Column, weight: Column) -> tuple[float, float]:
     """The threshold and its F1. Neighbours are averaged, so that no lucky post chooses it."""
     called = scores >= _THRESHOLDS[:, None]
     f1 = 2 * (called & truth) @ weight / (called @ weight + truth @ weight)

@@ -8,8 +8,8 @@ from fastapi import APIRouter, Form, Response
 from moodtide.aggregator.disclosure import SUPPRESSED_UP_TO
 from moodtide.classifier.attribution import word_weights
 from moodtide.console import portrait
-from moodtide.console.pages.queue import Text, operators
-from moodtide.console.visits import Operator, redirect
+from moodtide.console.pages.queue import operators
+from moodtide.console.visits import Operator, Text, redirect
 from moodtide.engine import casework
 from moodtide.records import LABELS, Verdict
 from moodtide.storage import histories, prevalence, relations

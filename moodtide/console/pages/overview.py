@@ -6,9 +6,8 @@ from typing import Any
 import sqlalchemy as sa
 from fastapi import APIRouter, Response
 
-from moodtide.console.json_api import Name
 from moodtide.console.summaries import summarise
-from moodtide.console.visits import Anyone, Operator
+from moodtide.console.visits import Anyone, Name, Operator
 from moodtide.engine.health import UNHEALTHY
 from moodtide.storage import casework, prevalence, relations
 from moodtide.storage.casework import Queue

@@ -4,15 +4,13 @@ from typing import Annotated
 
 from fastapi import APIRouter, Form, HTTPException, Query, Response
 
-from moodtide.console.json_api import Name
-from moodtide.console.visits import Operator, Visit, accounts_of, redirect
+from moodtide.console.visits import Name, Operator, Text, Visit, accounts_of, redirect
 from moodtide.engine import casework
 from moodtide.records import Verdict
 from moodtide.storage.casework import Order, Queue, queue
 
 router = APIRouter()
 
-Text = Annotated[str, Form()]
 _PER_PAGE = 25
 
 

@@ -1,18 +1,15 @@
 """Sign in, sign out, and choose a password."""
 
-from typing import Annotated
-
-from fastapi import APIRouter, Form, HTTPException, Request, Response
+from fastapi import APIRouter, HTTPException, Request, Response
 from limits import RateLimitItemPerMinute
 from limits.storage import MemoryStorage
 from limits.strategies import MovingWindowRateLimiter
 
 from moodtide.console.accounts import LIFETIMES, PASSWORD_CHARACTERS_MIN, Token
-from moodtide.console.visits import SESSION_COOKIE, Anyone, accounts_of, page, redirect
+from moodtide.console.visits import SESSION_COOKIE, Anyone, Text, accounts_of, page, redirect
 
 router = APIRouter()
 
-Text = Annotated[str, Form()]
 _FOR_A_NAME, _FOR_AN_ADDRESS = RateLimitItemPerMinute(5, 5), RateLimitItemPerMinute(50, 5)
 
 

@@ -7,8 +7,7 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Response
 
 from moodtide.console import charts, maps
-from moodtide.console.json_api import Name
-from moodtide.console.visits import Anyone
+from moodtide.console.visits import Anyone, Name
 from moodtide.periods import Coverage, Unit
 from moodtide.records import ALL_REGIONS, MEASURES, Syndrome
 from moodtide.spreadsheets import write_csv
