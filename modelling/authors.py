@@ -1,8 +1,10 @@
 """Fit the account model, and measure escalation rules, on the model-labelled accounts."""
 
+import random
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby, product
+from statistics import fmean
 
 import numpy as np
 import polars as pl
@@ -65,7 +67,7 @@ def ordinary_authors(
     texts: Sequence[str], authors: int, per_day: int, days: int, classifier: Classifier
 ) -> pl.DataFrame:
     """Simulated authors with no profile, who post ordinary texts drawn at random."""
-    random = np.random.default_rng(0)
+    draw = np.random.default_rng(0)
     raws = [
         RawPost(
             source=Source.FILE,
@@ -74,7 +76,7 @@ def ordinary_authors(
             time=str(_FIRST_DAY + number * DAY_SECONDS // per_day),
         )
         for author in range(authors)
-        for number, index in enumerate(random.choice(len(texts), per_day * days, replace=False))
+        for number, index in enumerate(draw.choice(len(texts), per_day * days, replace=False))
     ]
     return _scored(raws, classifier)
 
@@ -124,6 +126,21 @@ def histories(posts: pl.DataFrame, false_positive_rate: float) -> Histories:
         .iter_rows()
     )
     return [[Observation(*row[1:]) for row in own] for _, own in groupby(rows, lambda row: row[0])]
+
+
+def amid(all_histories: Histories, ordinary: Histories, per_day: int) -> Histories:
+    """With ordinary posts between an account's own, as a whole timeline would have."""
+    draw, pool = random.Random(0), [post for history in ordinary for post in history]
+    mixed = []
+    for history in all_histories:
+        times = range(history[0].at - Rule().window_days * DAY_SECONDS, history[-1].at)
+        personal = round(fmean(post.personal for post in history))
+        added = [
+            replace(draw.choice(pool), at=draw.choice(times), personal=personal)
+            for _ in range(per_day * len(times) // DAY_SECONDS)
+        ]
+        mixed.append(sorted(history + added, key=lambda post: post.at))
+    return mixed
 
 
 def decide(all_histories: Histories, rule: Rule) -> Decisions:

@@ -18,7 +18,13 @@ from moodtide.classifier.inference import Classifier
 from moodtide.classifier.training.card import figure, table, write_card
 
 _CALIBRATION_EDGES = 0.05, 0.2, 0.4, 0.6, 0.8, 0.95
-_BUSY_AUTHORS, _BUSY_POSTS_A_DAY, _BUSY_DAYS = 10, 50, 180
+_SIMULATED_AUTHORS, _SIMULATED_DAYS = {1: 1_000, 5: 400, 50: 40}, 180  # by their posts a day
+_TIMELINE_HEADINGS = [
+    "Ordinary posts a day",
+    "Recall amid them",
+    "Ordinary authors escalated",
+    "By three posts in 14 days",
+]
 
 _SOURCES = """\
 All training labels are model-labelled, to one guide. None comes from a clinician or from an author.
@@ -97,11 +103,13 @@ def escalation_section(
         "Three positive posts in 14 days": authors.three_positive_posts(full),
     }
     texts = corpus.ordinary_sample["text"].to_list()
-    busy = authors.ordinary_authors(texts, _BUSY_AUTHORS, _BUSY_POSTS_A_DAY, _BUSY_DAYS, classifier)
-    ours, plain = (
-        decide(authors.histories(busy, errors)).raised.sum()
-        for decide in (lambda h: authors.decide(h, Rule()), authors.three_positive_posts)
-    )
+    simulated = {
+        per_day: authors.histories(
+            authors.ordinary_authors(texts, count, per_day, _SIMULATED_DAYS, classifier), errors
+        )
+        for per_day, count in _SIMULATED_AUTHORS.items()
+    }
+    timelines = (_timeline_figures(labels, full, *pair) for pair in simulated.items())
     columns = [_account_figures(labels, decisions) for decisions in rules.values()]
     rows = ([name, *(column[name] for column in columns)] for name in columns[0])
     return f"""On {len(labels)} model-labelled stream accounts, of which {labels["repeated"].sum()} reported their own state on two or
@@ -113,9 +121,20 @@ and the post model was trained on some of their posts. Expect less on other auth
 The weighted rows restore the strata from which the accounts were drawn, so five accounts carry a
 third of the weighted recall. The rule that did best on all the accounts is `{best}`.
 
-Of {_BUSY_AUTHORS} simulated ordinary authors, each posting {_BUSY_POSTS_A_DAY} times a day for {_BUSY_DAYS} days, the default rule
-escalated {ours} and the three-post rule {plain}.
+Those accounts' posts all have a keyword. A whole timeline is simulated by adding ordinary posts,
+drawn at random. Authors who post nothing else, for {_SIMULATED_DAYS} days, show what the model's errors raise.
+
+{table(_TIMELINE_HEADINGS, timelines)}
 """
+
+
+def _timeline_figures(
+    labels: pl.DataFrame, accounts: authors.Histories, per_day: int, ordinary: authors.Histories
+) -> list[str]:
+    mixed = authors.decide(authors.amid(accounts, ordinary, per_day), Rule())
+    ours, plain = authors.decide(ordinary, Rule()), authors.three_positive_posts(ordinary)
+    escalated = (f"{found.raised.sum()} of {len(ordinary):,}" for found in (ours, plain))
+    return [str(per_day), _account_figures(labels, mixed)["Recall"], *escalated]
 
 
 def share(count: int, total: int, decimals: int = 0) -> str:

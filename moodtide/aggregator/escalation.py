@@ -16,6 +16,9 @@ from moodtide.records import SYMPTOM_BITS, Cue, Episode, Observation, Priority, 
 
 _COPIES_REMEMBERED = 100  # an author's latest distinct positives, which bounds the comparisons
 _HIGH_PRIORITY_DAYS = 5
+# A model's false-positive rate is measured on posts about the subject. Ordinary ones, nearly all of
+# which score under a tenth, are called positive a thirtieth as often.
+_PLAIN_BELOW, _PLAIN_POSTS_PER_RISK = 0.1, 30
 
 
 def find_episodes(author: str, history: Sequence[Observation], rule: Rule) -> list[Episode]:
@@ -82,6 +85,7 @@ class Course(msgspec.Struct):
     posts: int = 0
     personal: int = 0  # summed over them
     times: list[int] = []  # of those that a later window can still reach
+    plain_times: list[int] = []  # and of the plainly normal ones among them
     tracks: dict[Syndrome, _Track] = msgspec.field(
         default_factory=lambda: {syndrome: _Track() for syndrome in Syndrome}
     )
@@ -96,6 +100,7 @@ class Course(msgspec.Struct):
             return
         earlier = len(self.times)
         self.times += [post.at for post in posts]
+        self.plain_times += [post.at for post in posts if post.confidence < _PLAIN_BELOW]
         personal = list(accumulate((post.personal for post in posts), initial=self.personal))
         for syndrome, track in self.tracks.items():
             for post in posts:
@@ -104,7 +109,8 @@ class Course(msgspec.Struct):
                     log_odds = personal[taken] / (self.posts + taken) / PER_LOG_ODDS
                     track.run.episode = self._episode_at(post, syndrome, log_odds)
         self.posts, self.personal = self.posts + len(posts), personal[-1]
-        del self.times[: bisect_left(self.times, self._window_start(posts[-1]))]
+        for times in self.times, self.plain_times:
+            del times[: bisect_left(times, self._window_start(posts[-1]))]
 
     def _episode_at(self, post: Observation, syndrome: Syndrome, log_odds: float) -> Episode | None:
         """An episode is raised at the first post whose window meets the rule, and then grows."""
@@ -120,9 +126,13 @@ class Course(msgspec.Struct):
         positives, days = len(run.times), len(run.days)
         if positives < rule.min_posts or days < rule.min_days:
             return None
-        volume = bisect_right(self.times, post.at) - bisect_left(self.times, since)
+        volume, plain = (
+            bisect_right(times, post.at) - bisect_left(times, since)
+            for times in (self.times, self.plain_times)
+        )
+        at_risk = max(positives, volume - plain + round(plain / _PLAIN_POSTS_PER_RISK))
         # The binomial tail: this many positives or more, were every one of them the model's error.
-        chance = scipy.special.bdtrc(positives - 1, volume, post.false_positive_rate)
+        chance = scipy.special.bdtrc(positives - 1, at_risk, post.false_positive_rate)
         if chance > rule.max_chance or scipy.special.expit(log_odds) < rule.min_personal:
             return None
         disclosure = "; the bio discloses a condition" if _discloses(post) else ""

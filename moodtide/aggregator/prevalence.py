@@ -52,8 +52,8 @@ def rates_of(
         ),
     )
     return _with_change(_with_figures(rows, models)).select(
-        *("start", "region", "measure", "active_authors", "positive_authors", *_FIGURES, "change"),
-        *("coverage", "series_break", "model"),
+        *("start", "region", "measure", "active_authors", "positive_authors", *_FIGURES),
+        *("change", "change_low", "change_high", "coverage", "series_break", "model"),
         reliability=pl.when(pl.col("rate").is_not_null()).then(
             pl.when(_ACTIVE < _UNRELIABLE_BELOW)
             .then(pl.lit("unreliable"))
@@ -132,6 +132,17 @@ def _with_figures(rows: pl.DataFrame, models: Models) -> pl.DataFrame:
 
 
 def _with_change(rows: pl.DataFrame) -> pl.DataFrame:
-    earlier = rows.select("region", "measure", comparable_with="start", earlier_rate="rate")
+    """Its interval is Newcombe's (1998), from the arms of the two Wilson intervals."""
+    rate = pl.col("rate")
+    below, above = (rate - pl.col("rate_low")) ** 2, (pl.col("rate_high") - rate) ** 2
+    earlier = rows.select(
+        "region", "measure", comparable_with="start", was=rate, was_below=below, was_above=above
+    )
+    change = rate - pl.col("was")
+    figures = {
+        "change": change,
+        "change_low": change - (below + pl.col("was_above")).sqrt(),
+        "change_high": change + (above + pl.col("was_below")).sqrt(),
+    }
     joined = rows.join(earlier, on=["comparable_with", "region", "measure"], how="left")
-    return joined.with_columns(change=(pl.col("rate") - pl.col("earlier_rate")).round(_DECIMALS))
+    return joined.with_columns(figure.round(_DECIMALS).alias(n) for n, figure in figures.items())

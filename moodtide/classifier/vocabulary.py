@@ -40,7 +40,7 @@ class _Encodings(dict[str, bytes]):
     def __missing__(self, chunk: str) -> bytes:
         if len(self) >= _CACHED_CHUNKS:
             self.clear()
-        if (words := _WORDS(chunk)) != [chunk]:
+        if not chunk.isalnum() and (words := _WORDS(chunk)) != [chunk]:
             ids = b"".join([self[word] for word in words])
         elif not (ids := self._packed.get(chunk, b"")):
             ids = b"".join([self._packed[piece.value] for piece in self._pieces(chunk)])

@@ -18,7 +18,11 @@ _MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable("table")
 
 
 def percent(share: float | None, signed: bool = False) -> str:
-    return "–" if share is None else f"{100 * share:+z.1f} points" if signed else f"{share:.1%}"
+    return "–" if share is None else f"{points(share)} points" if signed else f"{share:.1%}"
+
+
+def points(change: float) -> str:
+    return f"{100 * change:+z.1f}"
 
 
 def when(time: date | None) -> str:
@@ -43,6 +47,7 @@ _TEMPLATES = jinja2.Environment(
 )
 _TEMPLATES.filters |= {
     "percent": percent,
+    "points": points,
     "when": when,
     "markdown": markdown,
     "number": lambda count: "–" if count is None else f"{count:,}",

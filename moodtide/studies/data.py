@@ -87,9 +87,9 @@ def read_labelled(path: Path, author_label: str = Plan.author_label) -> pl.DataF
 def posts_in(paths: Sequence[Path]) -> pl.DataFrame:
     def rows() -> Iterator[tuple[str, str | None, str, int | None]]:
         for file in (file for path in paths for file in files_in(path)):
-            with naming(file):
-                for post in read_posts(file):
-                    if isinstance(post, RawPost) and not post.repost:
+            for post in read_posts(file):
+                if isinstance(post, RawPost) and not post.repost:
+                    with naming(file):
                         yield post.text, post.author or None, post.bio, _time(post.time, post.line)
 
     return pl.DataFrame(rows(), _POST_SCHEMA, orient="row")

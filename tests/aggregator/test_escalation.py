@@ -1,4 +1,7 @@
-"""Each test is a timeline of (day, label), and the episodes expected as (onset, raised) days."""
+"""Each test is a timeline of (day, label), and the episodes expected as (onset, raised) days.
+
+D and A are positive, N is a normal post about the subject, and . is a plainly normal one.
+"""
 
 import random
 from dataclasses import replace
@@ -27,7 +30,7 @@ def history(timeline, **fields):
                 "key": str(day),
                 "depression": "D" in label,
                 "anxiety": "A" in label,
-                "confidence": 0.95,
+                "confidence": {"N": 0.2, ".": 0.01}.get(label, 0.95),
                 "fingerprint": draw.getrandbits(63),
                 "symptoms": 0,
                 "cues": 0,
@@ -70,6 +73,12 @@ def low_on(*numbers):
         pytest.param(
             low_on(1, 5, 9) + [(n / 10, "N") for n in range(90)], [], id="volume explains it"
         ),
+        pytest.param(
+            low_on(1, 5, 9) + [(n / 10, ".") for n in range(90)], [(1, 9)], id="plain posts do not"
+        ),
+        pytest.param(
+            low_on(1, 5, 9) + [(n / 200, ".") for n in range(1_800)], [], id="unless there are many"
+        ),
     ],
 )
 def test_timelines(timeline, expected):
@@ -93,14 +102,14 @@ def test_near_copies_differ_in_tags_links_or_a_word():
     assert not are_near_copies(fingerprint(text), fingerprint("I have cried and felt low all day"))
 
 
-@given(st.lists(st.tuples(st.integers(0, 99), st.sampled_from("DDAN"))), st.integers(0, 99))
+@given(st.lists(st.tuples(st.integers(0, 99), st.sampled_from("DDAN."))), st.integers(0, 99))
 def test_later_posts_do_not_change_what_was_raised_by_a_day(timeline, today):
     so_far = [(day, label) for day, label in timeline if day <= today]
     raised = [e for e in episodes(timeline) if e.raised_at <= moment(today * DAY_SECONDS)]
     assert days(raised) == days(episodes(so_far))
 
 
-@given(st.lists(st.tuples(st.integers(0, 99), st.sampled_from("DDAN"))), st.integers(0, 99))
+@given(st.lists(st.tuples(st.integers(0, 99), st.sampled_from("DDAN."))), st.integers(0, 99))
 def test_a_saved_course_goes_on_as_if_it_had_not_stopped(timeline, today):
     posts, course = history(timeline), Course("author", RULE)
     course.follow([post for post in posts if post.at < today * DAY_SECONDS])

@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import binomtest
+from statsmodels.stats.proportion import confint_proportions_2indep
 
 from moodtide.aggregator import intervals
 from moodtide.aggregator.coverage import infer_days, pool
@@ -68,6 +69,12 @@ def test_a_country_includes_its_regions_and_reliability_follows_the_authors():
         "unknown": (100, "caution"),
         "all": (200, "reliable"),
     }
+
+
+def test_a_change_has_newcombes_interval():
+    row = rates((0, "GB", 200, 30, 1), (1, "GB", 300, 75, 1))[1, "GB"]
+    expected = confint_proportions_2indep(75, 300, 30, 200, method="newcomb")
+    assert (row["change_low"], row["change_high"]) == pytest.approx(expected, abs=1e-4)
 
 
 def test_change_is_given_only_between_whole_periods_of_one_model():

@@ -256,6 +256,8 @@ def upgrade() -> None:
         sa.Column("rate_low", sa.Double(), nullable=True),
         sa.Column("rate_high", sa.Double(), nullable=True),
         sa.Column("change", sa.Double(), nullable=True),
+        sa.Column("change_low", sa.Double(), nullable=True),
+        sa.Column("change_high", sa.Double(), nullable=True),
         sa.Column("corrected", sa.Double(), nullable=True),
         sa.Column("corrected_low", sa.Double(), nullable=True),
         sa.Column("corrected_high", sa.Double(), nullable=True),
