@@ -90,8 +90,8 @@ services:
     entrypoint: [sh, -c]
     command:
       - >-
-        [ -n "$$MOODTIDE_X_BEARER_TOKEN" ] && method=${COLLECT_METHOD:-recent} || method=demo;
-        exec moodtide collect --method $$method --metrics-port 9464
+        [ -n "$$MOODTIDE_X_BEARER_TOKEN" ] && method=recent || method=demo;
+        exec moodtide collect --method ${COLLECT_METHOD:-$$method} --metrics-port 9464
 
   worker:
     <<: *service

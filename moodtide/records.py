@@ -75,6 +75,19 @@ class Method(StrEnum):
         return self not in (Method.BLUESKY, Method.MASTODON, Method.DEMO)
 
 
+class AlertStatus(StrEnum):
+    OPEN = "open"
+    REVIEWED = "reviewed"
+    WITHDRAWN = "withdrawn"
+
+
+class CaseStatus(StrEnum):
+    OPEN = "open"
+    REVIEWED = "reviewed"
+    RELAPSED = "relapsed"
+    QUIET = "quiet"
+
+
 class Priority(StrEnum):
     """Of an alert, the most pressing first."""
 

@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 import typer
 
+from moodtide import Monitor
 from moodtide.cli import app
 from moodtide.engine import synthetic
 from moodtide.engine.settings import load_settings
@@ -53,6 +54,13 @@ def test_each_cookbook_query_answers(monitor):
 def test_the_python_example_runs(posts, capsys):
     exec("\n".join(examples("python.md", "python")), {})
     assert "depression" in capsys.readouterr().out
+
+
+def test_the_notebook_example_answers(posts, capsys):
+    with Monitor() as monitor:
+        monitor.run(posts)
+    exec("\n".join(examples("cookbook.md", "python")), {})
+    assert "2024-02-01" in capsys.readouterr().out
 
 
 def test_the_settings_shown_are_the_defaults():

@@ -32,9 +32,11 @@ def main() -> None:
         (HOME / "env").write_text("".join(f"export {k}='{v}'\n" for k, v in settings.items()))
         subprocess.run([*MOODTIDE, "migrate"], check=True)
 
-        method = "recent" if os.environ.get("MOODTIDE_X_BEARER_TOKEN") else "demo"
+        has_token = os.environ.get("MOODTIDE_X_BEARER_TOKEN")
+        method = os.environ.get("COLLECT_METHOD") or ("recent" if has_token else "demo")
+        commands = ["worker"], ["schedule"], ["serve"], ["collect", "--method", method]
         services = []
-        for command in ["worker"], ["schedule"], ["serve"], ["collect", "--method", method]:
+        for command in () if os.environ.get("SERVICES") == "none" else commands:
             services.append(subprocess.Popen([*MOODTIDE, *command], start_new_session=True))
             running.callback(services[-1].wait)
             running.callback(services[-1].terminate)

@@ -1,14 +1,21 @@
 """Read a database. That needs no key and no model, so it loads in a third of the time."""
 
-from datetime import date
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
+from moodtide.api.arguments import Day, choice, day, optional, region_code
 from moodtide.engine.settings import load_settings
 from moodtide.errors import MoodtideError
 from moodtide.periods import Unit
-from moodtide.records import ALL_REGIONS, PathLike, Row, Syndrome
+from moodtide.records import (
+    ALL_REGIONS,
+    AlertStatus,
+    CaseStatus,
+    PathLike,
+    Row,
+    Syndrome,
+)
 from moodtide.storage import relations
 from moodtide.storage.database import Database
 
@@ -22,13 +29,25 @@ class Findings:
     def __init__(self, db: PathLike | None = None, *, config: PathLike | None = None) -> None:
         self.settings = load_settings(config, db=db)
 
-    def alerts(self, *, status: str | None = None, syndrome: str | None = None) -> list[Row]:
+    def alerts(
+        self, *, status: str | None = None, syndrome: str | None = None, since: Day = None
+    ) -> list[Row]:
+        """Oldest first. `since` is the first day on which they were raised."""
         with self._database.reading() as connection:
-            return relations.alerts(connection, status=status, syndrome=syndrome)
+            return relations.alerts(
+                connection,
+                day(since),
+                status=optional(AlertStatus, status),
+                syndrome=optional(Syndrome, syndrome),
+            )
 
     def cases(self, *, status: str | None = None, syndrome: str | None = None) -> list[Row]:
         with self._database.reading() as connection:
-            return relations.cases(connection, status=status, syndrome=syndrome)
+            return relations.cases(
+                connection,
+                status=optional(CaseStatus, status),
+                syndrome=optional(Syndrome, syndrome),
+            )
 
     def prevalence(
         self,
@@ -38,29 +57,31 @@ class Findings:
         syndrome: str | None = None,
         symptoms: bool = False,
         frame: str | None = None,
-        since: date | None = None,
-        until: date | None = None,
-        as_of: date | None = None,
+        since: Day = None,
+        until: Day = None,
+        as_of: Day = None,
     ) -> list[Row]:
         """Rates by `day`, `week` or `month`. The region `each`, or None, gives every one."""
         with self._database.reading() as connection:
-            if frame and frame not in (known := relations.frame_names(connection)):
+            if frame and frame not in (known := relations.covered_frames(connection)):
                 raise MoodtideError(f"no frame {frame!r}: the frames are {', '.join(known)}")
             return relations.prevalence(
                 connection,
-                Unit(by),
+                choice(Unit, by),
                 symptoms=symptoms,
-                since=since,
-                until=until,
-                as_of=as_of,
-                region=region,
-                measure=syndrome,
+                since=day(since),
+                until=day(until),
+                as_of=day(as_of),
+                region=region_code(region),
+                measure=syndrome if symptoms else optional(Syndrome, syndrome),
                 frame=frame,
             )
 
     def signals(self, *, region: str | None = None, syndrome: str | None = None) -> list[Row]:
         with self._database.reading() as connection:
-            return relations.signals(connection, region=region, syndrome=syndrome)
+            return relations.signals(
+                connection, region=region_code(region), syndrome=optional(Syndrome, syndrome)
+            )
 
     def dataframe(self, relation: str) -> "pl.DataFrame":
         """Any SQL view, whole."""

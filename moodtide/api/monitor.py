@@ -8,6 +8,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
+from moodtide.api.arguments import choice
 from moodtide.api.findings import Findings
 from moodtide.engine import casework, health, jobs
 from moodtide.engine.collecting.searching import Search
@@ -112,7 +113,7 @@ class Monitor(Findings):
         """Fill the gaps in each frame's coverage, and return a line that says what was read."""
         from moodtide.engine.collecting import service
 
-        return service.collect_once(self._runtime, Method(method), *_window(since, until))
+        return service.collect_once(self._runtime, choice(Method, method), *_window(since, until))
 
     def estimate(
         self,
@@ -131,7 +132,9 @@ class Monitor(Findings):
         """Collect until `stop` is called."""
         from moodtide.engine.collecting import service
 
-        service.collect_until_stopped(self._runtime, Method(method), _window(since, None)[0])
+        service.collect_until_stopped(
+            self._runtime, choice(Method, method), _window(since, None)[0]
+        )
 
     def work(self) -> None:
         """Be a Faust worker until the process is signalled. Call it from the main thread."""
@@ -178,8 +181,8 @@ class Monitor(Findings):
 
     def erase(self, source: str, *, authors: Iterable[str] = (), posts: Iterable[str] = ()) -> int:
         """Remove authors and posts by their real ids, for good. Return how many posts went."""
-        accounts = [RawDeletion(Source(source), author=str(id)) for id in authors]
-        singles = [RawDeletion(Source(source), id=str(id)) for id in posts]
+        accounts = [RawDeletion(choice(Source, source), author=str(id)) for id in authors]
+        singles = [RawDeletion(choice(Source, source), id=str(id)) for id in posts]
         erased = casework.erase(self._existing_runtime, accounts + singles, getpass.getuser())
         jobs.run_job(self._runtime, "rollup")
         return erased
@@ -192,7 +195,7 @@ class Monitor(Findings):
         """Give a verdict, and return the alert. Replacing one needs the alert's `seq`."""
         actor = getpass.getuser()
         return casework.give_verdict(
-            self._existing_runtime, alert_id, Verdict(verdict), note, actor, seq
+            self._existing_runtime, alert_id, choice(Verdict, verdict), note, actor, seq
         )
 
     def labelled_posts(self) -> list[Row]:
@@ -206,7 +209,7 @@ class Monitor(Findings):
     def pseudonyms(self, source: str, author_ids: Iterable[str]) -> list[str]:
         pseudonyms = self._runtime.pseudonyms
         self._database.require_key(pseudonyms.fingerprint, self.settings.key_path)
-        return [pseudonyms.author(Source(source), str(id)) for id in author_ids]
+        return [pseudonyms.author(choice(Source, source), str(id)) for id in author_ids]
 
     def close(self) -> None:
         self._runtime.close()

@@ -1,13 +1,12 @@
 """Commands for analysts: trends, signals, places and exports."""
 
-from datetime import date
 from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
 
 import moodtide
-from moodtide.cli.options import Config, Dates, Db, Format, OneSyndrome, OutputFormat, findings
+from moodtide.cli.options import Config, Dates, Day, Db, Format, OneSyndrome, OutputFormat, findings
 from moodtide.cli.output import show
 from moodtide.periods import Unit
 from moodtide.records import ALL_REGIONS, Syndrome
@@ -17,7 +16,6 @@ app = typer.Typer()
 
 RATE_COLUMNS = "active_authors", "positive_authors", "rate", "rate_low", "rate_high"
 
-Day = Annotated[date | None, typer.Option(parser=date.fromisoformat, metavar="YYYY-MM-DD")]
 DetectorName = Literal["default", "ears-c1", "ears-c2", "ears-c3", "farrington", "cusum", "essence"]
 
 
@@ -50,7 +48,7 @@ def prevalence(
             as_of=as_of,
         )
     measure = "symptom" if symptoms else "syndrome"
-    notes = "corrected", "coverage", "suppressed_because"
+    notes = "change", "corrected", "coverage", "suppressed_because"
     show(rates, format, [by, "frame", "region", measure, *RATE_COLUMNS, *notes])
 
 

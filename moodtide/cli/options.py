@@ -1,5 +1,6 @@
 """Options that several commands share."""
 
+from datetime import date
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
@@ -29,6 +30,7 @@ Kafka = Annotated[
     str | None, Option(metavar="HOST:PORT", help="Kafka's brokers; also MOODTIDE_KAFKA.")
 ]
 MetricsPort = Annotated[int | None, Option(min=1, max=65535, help="Serve Prometheus metrics here.")]
+Day = Annotated[date | None, Option(parser=date.fromisoformat, metavar="YYYY-MM-DD")]
 OneSyndrome = Annotated[Syndrome | None, Option(help="Only this syndrome.")]
 Columns = Annotated[
     list[str] | None,

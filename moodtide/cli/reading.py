@@ -1,13 +1,13 @@
 """Commands that read what the pipeline has found."""
 
-from typing import Annotated, Literal
+from typing import Annotated
 
 import typer
 
 import moodtide
-from moodtide.cli.options import Config, Db, Format, OneSyndrome, OutputFormat, findings
+from moodtide.cli.options import Config, Day, Db, Format, OneSyndrome, OutputFormat, findings
 from moodtide.cli.output import show
-from moodtide.records import Source
+from moodtide.records import AlertStatus, CaseStatus, Source
 
 app = typer.Typer()
 
@@ -19,12 +19,13 @@ def alerts(
     db: Db = None,
     config: Config = None,
     format: OutputFormat = Format.TABLE,
-    status: Literal["open", "reviewed", "withdrawn"] | None = None,
+    status: AlertStatus | None = None,
     syndrome: OneSyndrome = None,
+    since: Day = None,
 ) -> None:
     """List every alert, oldest first."""
     with findings(db, config) as found:
-        show(found.alerts(status=status, syndrome=syndrome), format, ALERT_COLUMNS)
+        show(found.alerts(status=status, syndrome=syndrome, since=since), format, ALERT_COLUMNS)
 
 
 @app.command()
@@ -32,7 +33,7 @@ def cases(
     db: Db = None,
     config: Config = None,
     format: OutputFormat = Format.TABLE,
-    status: Literal["open", "reviewed", "relapsed", "quiet"] | None = None,
+    status: CaseStatus | None = None,
     syndrome: OneSyndrome = None,
 ) -> None:
     """List the escalated authors, with the state of each case."""

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 import moodtide
-from moodtide.cli.options import Config, Db, Format, OutputFormat
+from moodtide.cli.options import Config, Day, Db, Format, OutputFormat
 from moodtide.cli.output import printable, show
 from moodtide.records import Priority, Verdict
 from moodtide.spreadsheets import write_csv
@@ -26,13 +26,14 @@ def review(
     verdict: Annotated[Verdict | None, typer.Argument(help="With none, show the evidence.")] = None,
     note: str = "",
     seq: Annotated[int | None, typer.Option(help="The alert's, to replace its verdict.")] = None,
+    since: Day = None,
     db: Db = None,
     config: Config = None,
 ) -> None:
     """Read an alert's evidence, or give it a verdict."""
     with moodtide.Monitor(db, config=config) as monitor:
         if alert_id is None:
-            _go_through_queue(monitor)
+            _go_through_queue(monitor, since)
         elif verdict is None:
             _show_evidence(monitor, alert_id, limit=None)
         else:
@@ -70,10 +71,10 @@ def what_if(
         show(monitor.what_if(**dict(change.partition("=")[::2] for change in changes)), format)
 
 
-def _go_through_queue(monitor: "Monitor") -> None:
+def _go_through_queue(monitor: "Monitor", since: Day) -> None:
     choices = {str(number): verdict for number, verdict in enumerate(Verdict, start=1)}
     menu = ", ".join(f"{number} {verdict}" for number, verdict in choices.items())
-    waiting = monitor.alerts(status="open")[::-1]
+    waiting = monitor.alerts(status="open", since=since)[::-1]
     for alert in sorted(waiting, key=lambda alert: list(Priority).index(alert["priority"])):
         print(f"\nAlert {alert['alert_id']}, {alert['priority']}: {alert['reason']}")
         _show_evidence(monitor, alert["alert_id"], _POSTS_SHOWN)

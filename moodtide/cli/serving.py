@@ -5,8 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from moodtide.cli.analysing import Day
-from moodtide.cli.options import Config, Db, Format, Model, OutputFormat
+from moodtide.cli.options import Config, Day, Db, Format, Model, OutputFormat
 from moodtide.cli.output import show
 from moodtide.records import Role
 

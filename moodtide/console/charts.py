@@ -97,7 +97,8 @@ def trend(
     length = _PERIOD_DAYS[unit]
     end = rates[-1][unit] + timedelta(length)
     whole = [r for r in rates if r["coverage"] == Coverage.COMPLETE and r["rate"] is not None]
-    top = max((rate["rate_high"] or 0 for rate in whole or rates), default=0)
+    # Every rate fits. A partial period's interval can be too wide to be worth the room.
+    top = max([r["rate_high"] or 0 for r in whole or rates] + [r["rate"] or 0 for r in rates])
     chart = Chart(title, rates[0][unit].toordinal(), end.toordinal(), top)
     for rate in rates:
         start = rate[unit].toordinal()

@@ -1,7 +1,7 @@
 """Alerts, verdicts and prevalence as JSON. /api/openapi.json describes it."""
 
 from datetime import date
-from typing import Annotated, Literal
+from typing import Annotated
 
 from fastapi import APIRouter, Query
 from pydantic import BaseModel, Field
@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field
 from moodtide.console.visits import Anyone, Name, Operator
 from moodtide.engine import casework
 from moodtide.periods import Unit
-from moodtide.records import ALL_REGIONS, Row, Syndrome, Verdict
+from moodtide.records import ALL_REGIONS, AlertStatus, Row, Syndrome, Verdict
 from moodtide.storage import relations
 from moodtide.storage.casework import changed_since
 
@@ -31,7 +31,7 @@ def alerts(
     visit: Operator,
     after_seq: Annotated[int, Query(ge=0, le=_SEQ_MAX)] = 0,
     limit: Annotated[int, Query(ge=1, le=10_000)] = 1_000,
-    status: Literal["open", "reviewed", "withdrawn"] | None = None,
+    status: AlertStatus | None = None,
     syndrome: Syndrome | None = None,
 ) -> list[Row]:
     """In order of `seq`. Ask again after the last one that you saw, until the list is empty."""

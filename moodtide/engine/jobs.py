@@ -51,7 +51,7 @@ JOBS = {
         "`drop_folder` under [schedule]",
     ),
     "rollup": Job(rollup.roll_up, 60),
-    "detection": Job(signals.detect_signals, 3_600),
+    "detection": Job(signals.detect_signals, 300),
     "retention": Job(retention.apply_retention, 3_600),
     "notices": Job(notifying.send_notices, 60, notifying.destinations, "`urls` under [notices]"),
     "kafka": Job(health.tend_kafka, 60, lambda runtime: runtime.settings.kafka.servers, "--kafka"),

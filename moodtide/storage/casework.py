@@ -1,7 +1,7 @@
 """What operators read and decide: the queue, evidence, verdicts, corrections and the audit log."""
 
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import date, datetime
 from typing import Any, Literal
 
 import sqlalchemy as sa
@@ -27,6 +27,7 @@ class Queue:
     priority: str = ""
     region: str = ""
     assignee: str = ""
+    since: date | None = None
     order: Order = "priority"
 
 
@@ -37,11 +38,8 @@ def queue(
     alerts = relations.view(connection, "alerts")
     names = "status", "syndrome", "priority", "assignee"
     wanted = [alerts.c[name] == value for name in names if (value := getattr(chosen, name))]
-    wanted += (
-        [alerts.c.region.startswith(chosen.region.upper(), autoescape=True)]
-        if chosen.region
-        else []
-    )
+    wanted.append(alerts.c.region.startswith(chosen.region.upper(), autoescape=True))
+    wanted.append(relations.raised_since(alerts, chosen.since))
     urgency = sa.case({name.value: n for n, name in enumerate(Priority)}, value=alerts.c.priority)
     orders: dict[Order, list[Any]] = {
         "priority": [urgency, alerts.c.raised_at.desc()],

@@ -6,7 +6,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from moodtide.errors import MoodtideError
-from moodtide.periods import Unit
+from moodtide.periods import Unit, midnight, moment
 from moodtide.records import EACH_REGION, Row, Syndrome
 from moodtide.storage.database import SQL
 from moodtide.storage.tables import UtcTime, episodes, frames, metadata
@@ -44,8 +44,14 @@ def rows(
     return [row._asdict() for row in connection.execute(query.filter_by(**wanted))]
 
 
-def alerts(connection: sa.Connection, **equal: object) -> list[Row]:
-    return _ordered(connection, "alerts", ("raised_at", "author", "syndrome"), equal)
+def alerts(connection: sa.Connection, since: date | None = None, **equal: object) -> list[Row]:
+    shown = view(connection, "alerts")
+    query = shown.select().where(raised_since(shown, since))
+    return rows(connection, query.order_by("raised_at", "author", "syndrome"), **equal)
+
+
+def raised_since(alerts: sa.TableClause, day: date | None) -> sa.ColumnElement[bool]:
+    return alerts.c.raised_at >= moment(midnight(day)) if day else sa.true()
 
 
 def alerts_of_author(connection: sa.Connection, author: str) -> list[Row]:
@@ -115,6 +121,11 @@ def ledger(connection: sa.Connection, *by: str) -> list[Row]:
 
 def standing_alert_ids(connection: sa.Connection) -> set[int]:
     return set(connection.scalars(sa.select(episodes.c.alert_id).where(episodes.c.standing)))
+
+
+def covered_frames(connection: sa.Connection) -> list[str]:
+    """Those with any rates. Unlike `frame_names`, an analyst's login may ask."""
+    return sorted(connection.scalars(sa.select(view(connection, "coverage").c.frame).distinct()))
 
 
 def frame_names(connection: sa.Connection) -> list[str]:

@@ -38,6 +38,25 @@ def test_two_operators_cannot_silently_overwrite_each_other(monitor, visit_as):
     assert monitor.review(1, "unsure", seq=monitor.alerts()[0]["seq"])["verdict"] == "unsure"
 
 
+def test_triage_stays_within_the_chosen_days(monitor, visit_as):
+    starts = {1: 0, 2: 10, 3: 20}
+    posts = [
+        tweet(f"{author}{n}", author, day + n, text)
+        for author, day in starts.items()
+        for n, text in enumerate(LOW)
+    ]
+    monitor.run(write_lines(posts))
+    assert [alert["alert_id"] for alert in monitor.alerts(since="2024-01-08")] == [2, 3]
+    operator, week = visit_as("operator"), "?since=2024-01-08"
+    assert f'href="/alerts/3{week}"' in operator.get(f"/alerts{week}").text
+    assert f'action="/alerts/3/verdict{week}"' in operator.get(f"/alerts/3{week}").text
+    pages = [
+        operator.submit(f"/alerts/{id}/verdict{week}", verdict="confirmed", seq=id) for id in (3, 2)
+    ]
+    assert [page.url.path for page in pages] == ["/alerts/2", "/alerts"]
+    assert "3 alerts" in " ".join(operator.get("/alerts?since=&status=").text.split())
+
+
 def test_the_api_polls_by_seq_and_takes_a_verdict(monitor, visit_as):
     monitor.run(write_lines(EPISODE))
     program = visit_as()

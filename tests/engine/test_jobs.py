@@ -30,14 +30,15 @@ def test_a_job_never_overlaps_itself(monitor):
 def test_a_restarted_scheduler_catches_up_on_what_is_due_and_only_that(monitor):
     earlier = Runtime(monitor.settings)
     earlier.now = lambda: datetime.now(UTC) - timedelta(minutes=30)
-    for name in "rollup", "detection", "retention":  # due every minute, hour and hour
+    for name in "rollup", "retention":  # due every minute, and every hour
         jobs.run_job(earlier, name, scheduled=True)
+    monitor.run_job("detection")
     with earlier.database.writing() as connection:
         operations.start_run(connection, "rollup", earlier.now())  # and then it was killed
     assert {row["component"]: row["status"] for row in monitor.status()} == {
         "job:rollup": "overdue",
-        "job:detection": "ok",
         "job:retention": "ok",
+        "job:detection": "ok",
         "posts": "quiet",
     }
     assert command("status", "--db", monitor.settings.db, check=False).returncode == 1

@@ -51,6 +51,15 @@ def log_in(owner, request):
     return connect
 
 
+def test_an_analyst_works_in_python_and_is_told_of_a_slip(owner):
+    owner.run(write_lines(synthetic.stream(synthetic.cast(100, 30), 30)))
+    with Monitor(login_url(owner, "analyst")) as analyst:
+        assert analyst.prevalence("month", region="us-tx", frame="files", since="2024-01-01")
+        for slip in {"region": "Texas"}, {"by": "monthly"}, {"syndrome": "Sad"}, {"since": "May"}:
+            with pytest.raises(MoodtideError, match=r"a code such as|is not"):
+                analyst.prevalence(**slip)
+
+
 def test_an_analyst_reads_no_text_pseudonym_or_small_count(owner, log_in):
     owner.run(write_lines([*EPISODE, *synthetic.stream(synthetic.cast(100, 30), 30)]))
     analyst = log_in("analyst")

@@ -1,8 +1,10 @@
 """The alert queue, and the verdicts and assignments made from it or from a case."""
 
-from typing import Annotated
+from dataclasses import replace
+from datetime import date
+from typing import Annotated, Literal
 
-from fastapi import APIRouter, Form, HTTPException, Query, Response
+from fastapi import APIRouter, Depends, Form, HTTPException, Query, Response
 
 from moodtide.console.visits import Name, Operator, Text, Visit, accounts_of, redirect
 from moodtide.engine import casework
@@ -14,20 +16,33 @@ router = APIRouter()
 _PER_PAGE = 25
 
 
-@router.get("/alerts")
-def alerts(
-    visit: Operator,
+def _chosen(
     status: Name = "open",
     syndrome: Name = "",
     priority: Name = "",
     region: Name = "",
     assignee: Name = "",
+    since: date | Literal[""] = "",
     order: Order = "priority",
-    page: Annotated[int, Query(ge=1, le=10**9)] = 1,
-) -> Response:
-    chosen = Queue(
-        status or "", syndrome or "", priority or "", (region or "").strip(), assignee or "", order
+) -> Queue:
+    return Queue(
+        status or "",
+        syndrome or "",
+        priority or "",
+        (region or "").strip(),
+        assignee or "",
+        since or None,
+        order,
     )
+
+
+_Chosen = Annotated[Queue, Depends(_chosen)]
+
+
+@router.get("/alerts")
+def alerts(
+    visit: Operator, chosen: _Chosen, page: Annotated[int, Query(ge=1, le=10**9)] = 1
+) -> Response:
     with visit.runtime.database.reading() as connection:
         found, total = queue(connection, chosen, _PER_PAGE, (page - 1) * _PER_PAGE)
     pages = max(1, -(-total // _PER_PAGE))
@@ -47,19 +62,24 @@ def alerts(
 def give_verdict(
     visit: Operator,
     alert_id: int,
+    chosen: _Chosen,
     verdict: Annotated[Verdict, Form()],
     seq: Annotated[int, Form(ge=0, lt=2**63)],
     back: Text = "",
     note: Text = "",
 ) -> Response:
-    """With no page to go back to, go on to the most pressing open alert."""
+    """With no page to go back to, go on to the first open alert of the chosen queue."""
     casework.give_verdict(visit.runtime, alert_id, verdict, note, visit.user.name, seq)
     if back:
         return redirect(back)
     with visit.runtime.database.reading() as connection:
-        waiting, _ = queue(connection, Queue(), _PER_PAGE)
+        waiting, _ = queue(connection, replace(chosen, status="open"), _PER_PAGE)
     mine = (alert for alert in waiting if alert["assignee"] in (None, visit.user.name))
-    return redirect(next((f"/alerts/{a['alert_id']}?after={alert_id}" for a in mine), "/alerts"))
+    url = visit.request.url.remove_query_params(["page", "after"])
+    if following := next(mine, None):
+        url = url.include_query_params(after=alert_id)
+    path = f"/alerts/{following['alert_id']}" if following else "/alerts"
+    return redirect(f"{path}?{url.query}".rstrip("?"))
 
 
 @router.post("/alerts/{alert_id}/assignee")

@@ -1,5 +1,6 @@
 """Publish to Kafka and look after its topics, with kafka-python."""
 
+import logging
 import os
 import ssl
 import time
@@ -30,6 +31,9 @@ _DEAD_LETTER_BYTES_MAX = 4 << 20  # room for the largest message that a broker t
 _CONNECT_MILLISECONDS = 10_000
 _COORDINATOR_SECONDS = 30  # a new broker has none until it is first asked for one
 _REASON = "dead-letter-reason"
+
+# It warns that it cannot read the metadata of Faust's members, whom we only count.
+logging.getLogger("kafka.admin").setLevel(logging.ERROR)
 
 
 class BrokerUnavailableError(PassingError):
