@@ -40,7 +40,7 @@ def report(runtime: Runtime, database: Database) -> list[Row]:
 def _kafka_backlog(runtime: Runtime, needs_worker: bool) -> str:
     lag, workers, dead_letters = runtime.broker.backlog()
     summary = f"lag {lag} batches, {workers} workers, {dead_letters} dead letters"
-    if dead_letters or (not workers and (lag or needs_worker)):
+    if dead_letters or (needs_worker and not workers):
         raise MoodtideError(summary)
     return summary
 

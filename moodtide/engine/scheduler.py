@@ -13,7 +13,7 @@ from moodtide.storage.database import BusyError
 
 log = logging.getLogger(__name__)
 
-_RETRY = timedelta(minutes=15)  # or a daily job that failed would wait a day
+_RETRY = timedelta(minutes=15)  # a rarer job is looked at this often, in case it failed
 
 
 def run_scheduler(runtime: Runtime) -> None:
@@ -29,10 +29,9 @@ def run_scheduler(runtime: Runtime) -> None:
         scheduler.add_job(
             _run,
             "interval",
-            args=(scheduler, runtime, name),
-            id=name,
+            args=(runtime, name),
             name=name,
-            seconds=jobs.interval(runtime, name).total_seconds(),
+            seconds=min(jobs.interval(runtime, name), _RETRY).total_seconds(),
             next_run_time=jobs.due_at(runtime, name),
         )
     scheduler.start()
@@ -40,8 +39,10 @@ def run_scheduler(runtime: Runtime) -> None:
     scheduler.shutdown()
 
 
-def _run(scheduler: BackgroundScheduler, runtime: Runtime, name: str) -> None:
+def _run(runtime: Runtime, name: str) -> None:
     try:
+        if jobs.interval(runtime, name) > _RETRY and jobs.due_at(runtime, name) > runtime.now():
+            return
         if jobs.JOBS[name].is_set_up(runtime):  # asked each time, since a cohort can come later
             detail = jobs.run_job(runtime, name, wait=False, scheduled=True)
             log.info(detail, extra={"job": name})
@@ -49,5 +50,3 @@ def _run(scheduler: BackgroundScheduler, runtime: Runtime, name: str) -> None:
         log.info(error, extra={"job": name})
     except (MoodtideError, OSError) as error:
         log.error(error, extra={"job": name})
-        if jobs.interval(runtime, name) > _RETRY and not runtime.stopping.is_set():
-            scheduler.modify_job(name, next_run_time=runtime.now() + _RETRY)

@@ -1,6 +1,8 @@
 """The real commands, on a real broker and a real Postgres."""
 
 import json
+import sys
+import time
 from datetime import timedelta
 from types import SimpleNamespace
 from urllib.request import urlopen
@@ -159,3 +161,25 @@ def test_a_cursor_stays_put_when_the_broker_does_not_acknowledge(x, deployment):
     with pytest.raises(MoodtideError, match="MessageSizeTooLarge"):
         deployment.monitor.collect_once(since=noon, until=noon + timedelta(hours=1))
     assert sql(deployment.monitor, "SELECT 1 FROM spans") == []
+
+
+WITH_AN_IMPATIENT_FAUST = """
+import faust, functools, moodtide.cli
+faust.App = functools.partial(faust.App, broker_max_poll_interval=4)  # for its 1,000 seconds
+moodtide.cli.main()
+"""
+
+
+def test_a_worker_outlasts_a_long_outage_of_the_database(deployment):
+    deployment.start("worker", program=[sys.executable, "-c", WITH_AN_IMPATIENT_FAUST])
+    wait_until(lambda: deployment.broker.backlog().workers)
+    deployment.postgres.crash()
+    try:
+        for part in range(20):  # more than Faust buffers, so that it stops polling
+            deployment.monitor.publish(
+                write_lines(tweet(f"{n}0{part:02}", n) for n in range(1, 101))
+            )
+        time.sleep(12)
+    finally:
+        deployment.postgres.start()
+    assert deployment.settle() == {"stored": 2_000}

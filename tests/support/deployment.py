@@ -44,9 +44,9 @@ class Deployment:
         self.monitor = Monitor(config=self.config)
         self.broker = Broker(self.monitor.settings.kafka)
 
-    def start(self, *arguments):
+    def start(self, *arguments, program=MOODTIDE):
         with (self.folder / "services.log").open("a") as log:
-            command = [*MOODTIDE, *map(str, arguments), "--config", str(self.config)]
+            command = [*program, *map(str, arguments), "--config", str(self.config)]
             self.processes.append(subprocess.Popen(command, stdout=log, stderr=log))
         return self.processes[-1]
 

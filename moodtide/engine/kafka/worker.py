@@ -21,6 +21,7 @@ from moodtide.engine import metrics
 from moodtide.engine.kafka import messages
 from moodtide.engine.runtime import Runtime
 from moodtide.errors import MoodtideError, PassingError
+from moodtide.periods import DAY_SECONDS
 from moodtide.records import Batch
 from moodtide.storage.database import DatabaseUnavailableError
 
@@ -32,6 +33,9 @@ _RETRY_SECONDS = 0.2, 0.5, 1, 2, 5  # and then the last, for as long as it takes
 _HEARTBEAT_SECONDS = 10
 _PATIENCE = timedelta(minutes=1)
 _LAG_SECONDS_MAX = 600
+# Faust's limit is 17 minutes. A worker that waits longer for the database leaves its group, and
+# then never rejoins: aiokafka waits for a poll, and Faust polls only once it has rejoined.
+_STALL_SECONDS_MAX = 365 * DAY_SECONDS
 
 
 class Worker:
@@ -42,14 +46,17 @@ class Worker:
         self._is_stopping = is_stopping
         self._next_offsets: dict[int, int] = {}
         self._lag_seconds = 0.0
+        self._sent_at: float | None = None  # of the oldest message in hand
 
     def commit(self, taken: Sequence[Any]) -> None:
         """Return once every message is durable, in the database or among the dead letters."""
-        self._lag_seconds = time.time() - min(message.timestamp for message in taken)
+        self._sent_at = sent_at = min(message.timestamp for message in taken)
+        self._lag_seconds = time.time() - sent_at
         metrics.LAG_SECONDS.set(self._lag_seconds)
         for pause in chain(_RETRY_SECONDS, repeat(_RETRY_SECONDS[-1])):
             try:
                 self._commit_once(taken)
+                self._sent_at = None
                 return
             except PassingError as error:
                 if self._is_stopping():
@@ -58,7 +65,8 @@ class Worker:
                 time.sleep(pause)
 
     def beat(self) -> None:
-        lag, self._lag_seconds = self._lag_seconds, 0
+        sent_at = self._sent_at  # so a commit that hangs shows as a growing lag
+        lag, self._lag_seconds = time.time() - sent_at if sent_at else self._lag_seconds, 0
         metrics.LAG_SECONDS.set(lag)
         try:
             self._runtime.beat("worker", _PATIENCE, f"lag {lag:.1f} s", lag < _LAG_SECONDS_MAX)
@@ -130,6 +138,9 @@ def _build_app(runtime: Runtime, scratch: str, loop: asyncio.AbstractEventLoop) 
         broker_commit_interval=1.0,
         broker_session_timeout=10.0,  # how long a killed worker's partitions wait
         broker_heartbeat_interval=1.0,
+        broker_max_poll_interval=_STALL_SECONDS_MAX,
+        broker_commit_livelock_soft_timeout=_STALL_SECONDS_MAX,  # we log the cause, and these two
+        stream_processing_timeout=_STALL_SECONDS_MAX,  # only guess at it, for every partition
         broker_check_crcs=True,
         stream_buffer_maxsize=2 * _MESSAGES_PER_STEP,
     )
