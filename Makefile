@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/uv pip install --quiet --system-certs --python $(BIN)/python --editable
 
-.PHONY: model demo test lint bench chaos stack servers
+.PHONY: model demo test lint bench chaos installs stack servers
 
 demo: .venv/base.installed
 	rm -f moodtide-demo.db moodtide-demo.db-shm moodtide-demo.db-wal
@@ -15,6 +15,10 @@ test: .venv/dev.installed servers
 
 chaos: .venv/dev.installed servers
 	$(BIN)/pytest --capture=no tests/engine/test_chaos.py --faults=54
+
+PYTHONS ?= python3.11 python3.13
+installs: .venv/dev.installed
+	$(BIN)/pytest tests/test_install.py $(addprefix --install-on=,$(PYTHONS))
 
 stack: .venv/stream.installed
 	deploy/local/provision.sh

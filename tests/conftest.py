@@ -19,6 +19,9 @@ settings.load_profile("seeded")
 
 def pytest_addoption(parser):
     parser.addoption("--faults", type=int, default=6, help="how many the chaos test injects")
+    parser.addoption(
+        "--install-on", action="append", default=[], help="a Python, to try each extra"
+    )
 
 
 @pytest.fixture(autouse=True)

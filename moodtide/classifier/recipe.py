@@ -37,7 +37,7 @@ class Recipe:
     filters: int = 64
     units: int = 32
     stride: int = 2
-    settle_below: float = 0.02  # a post this plainly normal skips the recurrent layer
+    settle_below: float = 0.05  # a post this plainly normal skips the recurrent layer
     dropout: float = 0.3
     epochs: int = 8
     batch_size: int = 64

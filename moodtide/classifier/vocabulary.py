@@ -16,7 +16,7 @@ WORD = r"\[(?:link|email|number)\]|[#@]?\w+(?:'\w+)*|\.\.+|\S"
 
 _WORDS = re.compile(WORD).findall
 _ID = np.dtype("<i4")
-_CACHED_CHUNKS = 1 << 18
+_CACHED_CHUNKS = 1 << 19  # about 70 MB
 _CHARACTERS_MAX = 32 * TOKENS_MAX
 
 Ids = NDArray[np.int32]

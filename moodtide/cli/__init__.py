@@ -1,5 +1,6 @@
 """Thin commands over the library. Each imports what it needs when it runs, for a quick start."""
 
+import atexit
 import gc
 import logging
 import os
@@ -71,6 +72,7 @@ def shared_options(
 
 def main() -> None:
     gc.set_threshold(100_000)  # a batch is many objects and no cycles; the default wastes a tenth
+    atexit.register(gc.freeze)  # and a last collection would only delay the exit
     os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
     log = logging.getLogger("moodtide")
     log.addHandler(StderrHandler())

@@ -1,0 +1,60 @@
+"""Install as a user would, into a new environment outside the checkout, and use what came.
+
+`make test` tries the wheel with no extra. `make installs` tries every way, on each Python.
+"""
+
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from moodtide.engine import synthetic
+from moodtide.spreadsheets import write_csv
+from tests.support.posts import LOW
+
+CHECKOUT = Path(__file__).parents[1]
+UV = Path(sys.executable).with_name("uv")
+STREAMING_MODULES = "engine.kafka.worker", "engine.scheduler", "engine.metrics", "ingest.x_client"
+USES = {
+    "": ["moodtide", "demo"],
+    "stream": ["python", "-c", "; ".join(f"import moodtide.{name}" for name in STREAMING_MODULES)],
+    "train": ["moodtide", "train", "labelled.csv", "--out", "model", "--epochs", "1"],
+    "studies": ["moodtide", "study", "resampling", "--data", "labelled.csv", "--quick"],
+}
+
+
+def pytest_generate_tests(metafunc):
+    pythons = metafunc.config.getoption("--install-on")
+    every = [(p, way, extra) for p in pythons for way in ("wheel", "git") for extra in USES]
+    metafunc.parametrize(("python", "way", "extra"), every or [(sys.executable, "wheel", "")])
+
+
+def run(*command):
+    done = subprocess.run(list(map(str, command)), capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+@pytest.fixture
+def labelled_file():
+    posts = synthetic.stream(synthetic.cast(60, 20), 20)
+    rows = [{"text": f"{post['text']} {post['id']}", "label": "normal"} for post in posts]
+    rows += [{"text": f"{LOW[n % len(LOW)]} {n}", "label": "depression"} for n in range(100)]
+    with Path("labelled.csv").open("w", encoding="utf-8") as file:
+        write_csv(rows, file)
+
+
+@pytest.mark.usefixtures("labelled_file")
+def test_it_installs_and_works(python, way, extra):
+    source = f"git+{CHECKOUT.as_uri()}"
+    if way == "wheel":
+        run(UV, "build", "--system-certs", "--wheel", "--out-dir", ".", CHECKOUT)
+        source = next(Path.cwd().glob("*.whl")).as_uri()
+    run(UV, "venv", "--no-python-downloads", "--python", python, "env")
+    run(UV, "pip", "install", "--system-certs", "--python", "env", f"moodtide[{extra}] @ {source}")
+    program, *arguments = USES[extra]
+    run(Path("env/bin", program), *arguments)
+    assert "depression" in run("env/bin/moodtide", "classify", "labelled.csv")
+    shutil.rmtree("env")  # it can be gigabytes
