@@ -1,4 +1,4 @@
-"""Read a database. That needs no key and no model, so it loads in a third of the time."""
+"""Read a database. That needs no key and no model, so it loads in half the time."""
 
 from functools import cached_property
 from pathlib import Path

@@ -27,7 +27,7 @@ def rebuild(connection: sa.Connection, today: date) -> int:
     """Return the number of days. The caller holds the roll-up job's lock."""
     dirty = prevalence.take_dirty_days(connection)
     frames, models = catalogue.frames_by_id(connection), catalogue.error_rates(connection)
-    for frame_id, days in dirty.items():
+    for frame_id, days in sorted(dirty.items()):
         days -= sealing.sealed_days(connection, frame_id)
         if not days:
             continue
@@ -52,7 +52,7 @@ def _recount_week(connection: sa.Connection, frame_id: int, monday: date, dirty:
     """Only the dirty days' posts are read. The week is merged from its days' authors."""
     week = Unit.WEEK.days_of(monday)
     authors = author_days.saved(connection, frame_id, set(week) - dirty)
-    for day in set(week) - authors.keys():
+    for day in sorted(set(week) - authors.keys()):
         authors[day] = headcounts.by_author(author_days.from_posts(connection, frame_id, day))
         author_days.save(connection, frame_id, day, authors[day])
     days = pl.concat(authors[day].with_columns(start=day) for day in week)

@@ -1,6 +1,7 @@
 """Labelled and unlabelled CSV files for training and evaluation."""
 
 import math
+import re
 from pathlib import Path
 
 import polars as pl
@@ -15,6 +16,7 @@ LABEL_SPELLINGS = {name: name for name in LABELS} | {
     str(number): name
     for number, name in enumerate(LABELS)  # the paper's numbering
 }
+_DECIMAL_COMMA = re.compile(r",(?!\d{3}$)")  # 1,234 could be thousands, so it stays an error
 SCHEMA = pl.Schema(
     {
         "text": pl.String(),
@@ -90,7 +92,7 @@ def _symptoms(codes: str | None, line: int) -> int | None:
 
 def _weight(spelling: str, line: int) -> float:
     try:
-        weight = float(spelling)
+        weight = float(_DECIMAL_COMMA.sub(".", spelling))
     except ValueError:
         weight = math.nan
     if not 0 < weight < math.inf:

@@ -32,7 +32,8 @@ def erase(connection: sa.Connection, deletions: Collection[Deletion]) -> tuple[i
 
     stage(connection, gone.with_columns(as_stored(pl.col("author", "key"))))
     delete_staged(connection, tables.evidence, tables.corrections)
-    for mark in set(connection.execute(statement("delete_staged_sightings"))):
+    # In the roll-up's order, so that the two cannot deadlock.
+    for mark in sorted(set(connection.execute(statement("delete_staged_sightings")))):
         connection.execute(tables.dirty_days.insert(), mark._asdict())
         author_days.discard(connection, mark.frame_id, [day_of(mark.day)])
     courses.discard(connection, authors)

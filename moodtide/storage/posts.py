@@ -16,6 +16,7 @@ from moodtide.storage.staging import delete_staged, stage
 from moodtide.storage.tables import Pseudonym
 
 _IDENTITY = ["author", "key"]
+_STAGED_AUTHORS = sa.text("SELECT author FROM staged").columns(author=Pseudonym)
 _KNOWN = pl.Schema(
     dict.fromkeys(
         (*_IDENTITY, "stored_at", "stored_revision", "stored_model_id", "sighted"), pl.Int64()
@@ -98,15 +99,9 @@ def _retire(connection: sa.Connection, edited: pl.DataFrame) -> list[str]:
         return []
     stage(connection, edited)
     connection.execute(statement("mark_edited_days"))
-    authors = list(
-        connection.scalars(sa.text("SELECT author FROM staged").columns(author=Pseudonym))
-    )
     delete_staged(connection, tables.posts, tables.evidence)
     days = {"old_day": pl.col("stored_at") // DAY_SECONDS, "day": pl.col("at") // DAY_SECONDS}
-    if (
-        moves := edited.select(*_IDENTITY, **days)
-        .filter(pl.col("old_day") != pl.col("day"))
-        .to_dicts()
-    ):
-        connection.execute(statement("move_sightings"), moves)
-    return authors
+    moves = edited.select(*_IDENTITY, **days).filter(pl.col("old_day") != pl.col("day"))
+    if len(moves):
+        connection.execute(statement("move_sightings"), moves.to_dicts())
+    return list(connection.scalars(_STAGED_AUTHORS))

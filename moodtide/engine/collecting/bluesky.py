@@ -1,12 +1,13 @@
 """Follow Bluesky. Its one frame is every public post, so its rates have a true denominator."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import closing
+from typing import Any
 
 from moodtide.engine.collecting.intake import Intake
 from moodtide.engine.runtime import Runtime
 from moodtide.ingest import formats, jetstream
-from moodtide.ingest.entries import Reject
+from moodtide.ingest.entries import Entry, Reject
 from moodtide.periods import Span
 
 _REACH_SECONDS = 35 * 3_600  # Jetstream keeps about 36 hours
@@ -40,16 +41,8 @@ def _follow(
     covered = None
     with closing(jetstream.events_since(runtime.settings.collect.jetstream_url, start)) as groups:
         for events in groups:
-            intake.take(
-                e
-                for event in events
-                for e in ([event] if isinstance(event, Reject) else formats.entries_of(event, 0))
-            )
-            times = [
-                e["time_us"] // 1_000_000
-                for e in events
-                if isinstance(e, dict) and isinstance(e.get("time_us"), int)
-            ]
+            intake.take(_entries(events))
+            times = [event["time_us"] // 1_000_000 for event in events if _is_timed(event)]
             if times:
                 covered = covered or (start if times[0] - start <= _CLAMPED_SECONDS else times[0])
                 if (heard := times[-1] - _OUT_OF_ORDER_SECONDS) > covered:
@@ -59,3 +52,12 @@ def _follow(
                     return
             tick()
             runtime.wait(0)
+
+
+def _entries(events: list[Any]) -> Iterator[Entry]:
+    for event in events:
+        yield from [event] if isinstance(event, Reject) else formats.entries_of(event, 0)
+
+
+def _is_timed(event: object) -> bool:
+    return isinstance(event, dict) and isinstance(event.get("time_us"), int)

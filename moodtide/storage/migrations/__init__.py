@@ -47,7 +47,9 @@ def migrate(connection: sa.Connection) -> None:
         raise MoodtideError(f"the database is from a newer moodtide: {error}") from error
     for view in _VIEWS:
         definition = view.read_text(encoding="utf-8")
-        connection.execute(sa.text(definition.format_map(_SPELLINGS[dialect])))
+        connection.execute(
+            sa.text(definition.format(figures=statement("figures"), **_SPELLINGS[dialect]))
+        )
     if dialect == "postgresql":
         connection.execute(statement("postgres/functions"))
         connection.execute(statement("postgres/roles"))
