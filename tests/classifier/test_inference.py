@@ -59,7 +59,7 @@ def test_the_shipped_model_beats_tf_idf_on_the_test_set(shared_data):
 
 
 def test_evaluation_uses_the_weights():
-    rows = f'text,label,weight\n"{LOW[0]}",depression,3\n"{LOW[1]}",normal,1\n{ORDINARY},0,4\n'
+    rows = f'text,label,weight\n"{LOW[0]}",depression,3\n"{LOW[1]}",normal,1\n{ORDINARY},0,"4,0"\n'
     Path("labelled.csv").write_text(rows)
     figures = {row["measure"]: row["value"] for row in moodtide.evaluate("labelled.csv")}
     assert (figures["precision"], figures["specificity"]) == (0.75, 0.8)
