@@ -1,6 +1,7 @@
 """The shipped model's card: the usual one, and all that only the full data can measure."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from typing import SupportsInt
 
 import numpy as np
 import polars as pl
@@ -137,9 +138,10 @@ def _timeline_figures(
     return [str(per_day), _account_figures(labels, mixed)["Recall"], *escalated]
 
 
-def share(count: int, total: int, decimals: int = 0) -> str:
-    low, high = binomtest(count, max(total, 1)).proportion_ci(method="wilson")
-    return f"{count / max(total, 1):.{decimals}%} ({low:.{decimals}%} to {high:.{decimals}%})"
+def share(count: SupportsInt, total: SupportsInt, decimals: int = 0) -> str:
+    hits, trials = int(count), max(int(total), 1)
+    low, high = binomtest(hits, trials).proportion_ci(method="wilson")
+    return f"{hits / trials:.{decimals}%} ({low:.{decimals}%} to {high:.{decimals}%})"
 
 
 def _account_figures(labels: pl.DataFrame, decisions: Decisions) -> dict[str, str]:

@@ -20,7 +20,7 @@ def figures(truth: NDArray[Any], scores: NDArray[Any]) -> Row:
     """
     options: Row = {"zero_division": 0}
     if scores.ndim == 1:
-        guess, aucs = scores >= 0.5, [(truth, scores)]
+        guess, aucs = (scores >= 0.5).astype(int), [(truth, scores)]
     else:
         guess, labels = scores.argmax(axis=1), np.unique(truth)
         options |= {"average": "macro", "labels": labels}
