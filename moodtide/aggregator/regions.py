@@ -27,6 +27,13 @@ def with_totals(counts: pl.DataFrame) -> pl.DataFrame:
     return pl.concat([counts, countries, everywhere]).group_by("start", "region").sum()
 
 
+def is_within(region: str) -> pl.Expr:
+    """Whether a row's `region` is one that `with_totals` adds into this one."""
+    if region == ALL_REGIONS:
+        return pl.lit(True)
+    return (region == _REGION) | _REGION.str.starts_with(f"{region}-")
+
+
 def us_weighted(counts: pl.DataFrame, measures: list[str]) -> pl.DataFrame:
     """The states' rates weighted by population, as the counts of an equally precise plain sample.
 

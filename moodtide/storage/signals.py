@@ -1,19 +1,17 @@
 """Signals, and the evidence from which their words are drawn."""
 
-from collections.abc import Callable, Iterable
-from datetime import date, datetime
+from collections.abc import Callable, Collection, Iterable
+from datetime import datetime
 
 import polars as pl
 import sqlalchemy as sa
 
-from moodtide.periods import day_number, midnight, moment
-from moodtide.records import ALL_REGIONS, Signal
+from moodtide.periods import DAY_SECONDS, Span, midnight, moment
+from moodtide.records import Signal
 from moodtide.storage import outbox
 from moodtide.storage.bulk import read_rows
 from moodtide.storage.episodes import take_sequence_numbers
 from moodtide.storage.tables import evidence, posts, sightings, signal_runs
-
-_TEXTS_MAX = 50_000
 
 
 def replace_signals(
@@ -29,9 +27,12 @@ def replace_signals(
     rows = []
     for signal in found:
         old = before.get(signal[:3])
-        words = (
-            old.words if old and old.last_day == signal.last_day and old.words else words_of(signal)
+        stands = (
+            old
+            and old.last_day == signal.last_day
+            and (old.words or old.observed == signal.observed)
         )
+        words = old.words if old and stands else words_of(signal)
         created_at = old.created_at if old else now
         if not old and outbox.is_news(moment(midnight(signal.last_day)), now):
             (seq,) = take_sequence_numbers(connection, 1)
@@ -46,27 +47,22 @@ def replace_signals(
 
 
 def texts(
-    connection: sa.Connection, frame_id: int, signal: Signal, first_day: date, last_day: date
+    connection: sa.Connection, frame_id: int, authors: Collection[int], syndrome: str, span: Span
 ) -> pl.DataFrame:
-    """The `author` and `text` of the evidence for a signal's region and syndrome, on some days."""
-    query = (
-        sa.select(evidence.c.author, evidence.c.text)
-        .select_from(sightings)
-        .join(
-            evidence,
-            sa.and_(*(evidence.c[name] == sightings.c[name] for name in ("author", "key"))),
-        )
-        .join(posts, sa.and_(*(posts.c[name] == sightings.c[name] for name in ("author", "key"))))
-        .where(
-            sightings.c.frame_id == frame_id,
-            sightings.c.day.between(day_number(first_day), day_number(last_day)),
-            posts.c[signal.syndrome],
-        )
+    """The `author` and `text` of some authors' evidence, within a frame and a span."""
+
+    def same_post(table: sa.Table) -> sa.ColumnElement[bool]:
+        return (table.c.author == evidence.c.author) & (table.c.key == evidence.c.key)
+
+    day = sa.cast(posts.c.at // DAY_SECONDS, sa.Integer)
+    is_sighted = sa.exists().where(
+        sightings.c.frame_id == frame_id, sightings.c.day == day, same_post(sightings)
     )
-    if signal.region != ALL_REGIONS:
-        query = query.where(
-            posts.c.region == signal.region
-            if "-" in signal.region
-            else posts.c.region.startswith(signal.region)
-        )
-    return read_rows(connection, query.limit(_TEXTS_MAX))
+    query = sa.select(evidence.c.author, evidence.c.text).where(
+        sa.type_coerce(evidence.c.author, sa.BigInteger).in_(authors),
+        same_post(posts),
+        posts.c[syndrome],
+        posts.c.at.between(span.start, span.end - 1),
+        is_sighted,
+    )
+    return read_rows(connection, query)

@@ -66,3 +66,18 @@ def test_compare_correlates_weeks_with_a_surveys_waves(monitor):
     Path("survey.csv").write_text("\n".join(waves))
     (row,) = monitor.compare("survey.csv", region="all")
     assert (row["waves"], row["pearson"]) == (5, -1)
+
+
+def test_a_signal_has_the_words_that_rose_in_its_own_region(monitor):
+    def post(day, author):
+        location, news = ("Austin, TX", "floods") if author <= 100 else ("London", "strikes")
+        text = f"{LOW[0]} because of work" if (author + day) % 10 == 0 else ORDINARY
+        if day == 39 and author <= 130:
+            text = f"{LOW[0]} because of {news}"
+        profile = {"author": {"id": str(author), "location": location}}
+        return tweet(f"{day + 1}{author:03}", author, day, text) | profile
+
+    posts = [post(day, author) for day in range(40) for author in range(1, 201)]
+    monitor.run(write_lines(posts))
+    words = {signal["region"]: signal["words"] for signal in monitor.signals()}
+    assert (words["US-TX"], words["all"]) == ("floods", "floods strikes")
