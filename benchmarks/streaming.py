@@ -118,10 +118,11 @@ def main() -> None:
         rate = measure_throughput(deployment, runtime, posts)
         print(f"\nSustained {rate:,.0f} posts a second: {rate / baseline:.1f}x the baseline.")
         print(f"{sql(deployment.monitor, POSTGRES_BYTES_A_POST)[0][0]} bytes a post.")
-        heading("Publish to alert:", "Posts a second", "Median", "p99")
+        heading("Publish to alert:", "Posts a second", "Median", "p99", "The machine's CPU")
         for load in int(1.5 * baseline), int(rate / 2):
+            psutil.cpu_percent()  # the next call gives the mean since this one
             p50, p99 = np.percentile(measure_latency(deployment, runtime, posts, load), [50, 99])
-            row(f"{load:,}", f"{p50:.2f} s", f"{p99:.2f} s")
+            row(f"{load:,}", f"{p50:.2f} s", f"{p99:.2f} s", f"{psutil.cpu_percent():.0f}%")
         heading("`moodtide publish`, with the workers running:", "Posts", "Cost")
         for size in 100, len(workloads.usual_posts()):
             file = workloads.write("posts.jsonl", workloads.usual(size))
