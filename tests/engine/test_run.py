@@ -3,9 +3,11 @@
 import gzip
 import json
 import random
+import re
 import subprocess
 import time
 from datetime import UTC, date, datetime, timedelta
+from itertools import count
 from pathlib import Path
 
 import pytest
@@ -147,14 +149,17 @@ def test_text_expires_by_arrival_and_later_for_an_open_case(monitor):
 
 
 def test_expired_text_leaves_no_copy_in_the_sqlite_file():
-    posts = [tweet(n, author=n, text=f"{LOW[n % 4]}, as on day {n}") for n in range(1, 3_000)]
+    """Deleting moves the rows around it, and about one move in thousands leaves a copy."""
+    draw = random.Random(0)
+    texts = (f"{LOW[0]}{' ugh' * draw.randrange(50)} <{n:x}-{draw.randrange(10)}>" for n in count())
     with Monitor("texts.db") as monitor:
-        for part in range(10):  # so that pages split
-            monitor.run(write_lines(posts[part::10]))
-        sql(monitor, "UPDATE evidence SET arrived_at = 0 WHERE text NOT LIKE '%get out of bed%'")
-        monitor.run_job("retention")
-        stored = b"".join(file.read_bytes() for file in Path().glob("texts.db*") if file.is_file())
-    assert [text for text in LOW if text[-20:].encode() in stored] == LOW[:1]
+        monitor.run(write_lines(tweet(n, n, text=next(texts)) for n in range(30_000)))
+        for tenth in range(8):
+            sql(monitor, f"UPDATE evidence SET arrived_at = 0 WHERE text LIKE '%-{tenth}>'")
+            monitor.run_job("retention")
+            stored = Path("texts.db").read_bytes() + Path("texts.db-wal").read_bytes()
+            oldest = min(re.findall(rb" <[0-9a-f]+-(\d)>", stored))
+            assert int(oldest) == tenth + 1
 
 
 def test_no_id_handle_or_bio_reaches_the_database_or_the_log(caplog):
